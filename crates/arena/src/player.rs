@@ -1,0 +1,54 @@
+use std::sync::Arc;
+
+use encoding::Encoder;
+use evaluator::Engine;
+use game_rules::rand::RngExt;
+use game_rules::{Game, Random};
+use mcts::SearchConfig;
+
+/// A player that needs no network.
+pub trait Bot<G: Game>: Send + Sync {
+    /// One of `moves`, the legal ones. If the game hides anything, `state` is a sampled world, so no bot can peek.
+    fn choose(&self, state: &G, moves: &[G::Move], random: &mut Random) -> G::Move;
+}
+
+/// Plays any legal move with equal chances.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct RandomBot;
+
+impl<G: Game> Bot<G> for RandomBot {
+    fn choose(&self, _: &G, moves: &[G::Move], random: &mut Random) -> G::Move {
+        moves[random.random_range(0..moves.len())]
+    }
+}
+
+/// A model with a search.
+#[derive(Clone)]
+pub struct Searcher<G: Game> {
+    pub(crate) encoder: Arc<dyn Encoder<G>>,
+    pub(crate) engine: Arc<Engine>,
+    pub(crate) search: SearchConfig,
+}
+
+impl<G: Game> Searcher<G> {
+    /// The engine's model, which reads this encoder, under this search.
+    pub fn new(encoder: Arc<dyn Encoder<G>>, engine: Arc<Engine>, search: SearchConfig) -> Self {
+        Self { encoder, engine, search }
+    }
+
+    /// The searches that a thread runs at once: enough to fill a batch, but for a bound on their trees' memory.
+    pub(crate) fn searches_in_flight(&self) -> usize {
+        let simulations = self.search.budget(if G::HIDDEN { self.search.worlds } else { 1 }) as usize;
+        self.engine.config().batch_size.min(1_000_000 / simulations.max(1)).max(1)
+    }
+}
+
+/// One side of a match.
+#[derive(Clone)]
+#[non_exhaustive]
+pub enum Player<G: Game> {
+    /// A fixed rule.
+    Bot(Arc<dyn Bot<G>>),
+    /// A model, which plays its search's best move.
+    Model(Searcher<G>),
+}

@@ -1,0 +1,135 @@
+use std::ffi::OsString;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+use evaluator::EvaluatorError;
+use game_rules::Notation;
+
+use crate::arguments::{Analyze, Arguments, Command, Match, Perft, Train};
+use crate::error::unknown;
+use crate::models::Loaded;
+use crate::output::print;
+use crate::train::Origin;
+use crate::{Registration, commands, exit_status, games, train};
+
+/// The commands that need to know their game's types.
+pub(crate) trait GameCommands {
+    fn name(&self) -> &'static str;
+    fn preset_names(&self) -> Vec<&'static str>;
+    fn print_preset(&self, name: &str) -> Result<()>;
+    fn train(&self, origin: Origin, arguments: &Train) -> Result<()>;
+    fn perft(&self, arguments: &Perft) -> Result<()>;
+    fn analyze(&self, model: Loaded, arguments: &Analyze) -> Result<()>;
+    fn play_match(&self, arguments: &Match) -> Result<()>;
+}
+
+impl<G: Notation> GameCommands for Registration<G> {
+    fn name(&self) -> &'static str {
+        G::NAME
+    }
+
+    fn preset_names(&self) -> Vec<&'static str> {
+        self.presets.iter().map(|(name, _)| *name).collect()
+    }
+
+    fn print_preset(&self, name: &str) -> Result<()> {
+        commands::preset(self, name)
+    }
+
+    fn train(&self, origin: Origin, arguments: &Train) -> Result<()> {
+        train::train(self, origin, arguments)
+    }
+
+    fn perft(&self, arguments: &Perft) -> Result<()> {
+        commands::perft::<G>(arguments)
+    }
+
+    fn analyze(&self, model: Loaded, arguments: &Analyze) -> Result<()> {
+        commands::analyze(self, model, arguments)
+    }
+
+    fn play_match(&self, arguments: &Match) -> Result<()> {
+        commands::play_match(self, arguments)
+    }
+}
+
+/// The `tabula` command for a set of games.
+#[derive(Default)]
+pub struct App {
+    games: Vec<Box<dyn GameCommands>>,
+}
+
+impl App {
+    /// No games yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Blob, Connect Four and chess.
+    pub fn built_in() -> Self {
+        Self::new().game(games::blob()).game(games::connect_four()).game(games::chess())
+    }
+
+    /// Adds a game. The first is the one that `train` alone trains.
+    pub fn game<G: Notation>(mut self, registration: Registration<G>) -> Self {
+        self.games.push(Box::new(registration));
+        self
+    }
+
+    /// Runs the process's command line, as the whole of a `main`.
+    pub fn run(&self) -> ExitCode {
+        // tch reports libtorch's errors by panicking. They are caught and reported as errors, once.
+        if std::env::var_os("RUST_BACKTRACE").is_none() {
+            std::panic::set_hook(Box::new(|_| {}));
+        }
+        self.run_with(std::env::args_os()).into()
+    }
+
+    /// Runs a command line whose first word is the program, and gives the exit status: 0 for done, 1 for failed,
+    /// and 2 for wrong usage or configuration.
+    pub fn run_with(&self, words: impl IntoIterator<Item = impl Into<OsString> + Clone>) -> u8 {
+        match Arguments::try_parse_from(words) {
+            Ok(arguments) => exit_status(
+                EvaluatorError::catching(|| Ok(self.dispatch(&arguments.command)))
+                    .unwrap_or_else(|error| Err(error.into())),
+            ),
+            Err(error) => {
+                error.print().ok();
+                error.exit_code() as u8
+            }
+        }
+    }
+
+    fn dispatch(&self, command: &Command) -> Result<()> {
+        match command {
+            Command::Train(arguments) => {
+                let origin = Origin::find(self, arguments)?;
+                self.find_game(&origin.game)?.train(origin, arguments)
+            }
+            Command::Preset { name: None } => Ok(self.preset_names().into_iter().try_for_each(print)?),
+            Command::Preset { name: Some(name) } => self.find_preset(name)?.print_preset(name),
+            Command::Status { run, json } => commands::status(run, *json),
+            Command::Perft(arguments) => self.find_game(&arguments.game)?.perft(arguments),
+            Command::Match(arguments) => self.find_game(&arguments.game)?.play_match(arguments),
+            Command::Analyze(arguments) => {
+                let model = Loaded::find(&arguments.model)?;
+                self.find_game(&model.spec.game)?.analyze(model, arguments)
+            }
+        }
+    }
+
+    pub(crate) fn preset_names(&self) -> Vec<&'static str> {
+        self.games.iter().flat_map(|game| game.preset_names()).collect()
+    }
+
+    pub(crate) fn find_preset(&self, name: &str) -> Result<&dyn GameCommands> {
+        let found = self.games.iter().find(|game| game.preset_names().contains(&name));
+        found.map(Box::as_ref).ok_or_else(|| unknown("preset", name, self.preset_names()))
+    }
+
+    fn find_game(&self, name: &str) -> Result<&dyn GameCommands> {
+        let found = self.games.iter().find(|game| game.name() == name);
+        found.map(Box::as_ref).ok_or_else(|| unknown("game", name, self.games.iter().map(|game| game.name())))
+    }
+}

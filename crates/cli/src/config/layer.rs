@@ -1,0 +1,136 @@
+//! Partial settings, and how they are laid over one another.
+
+use std::path::Path;
+
+use anyhow::Result;
+use network::{Architecture, Device};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value, json};
+
+use crate::error::unknown;
+use crate::{Config, UsageError, lines};
+
+/// Some of a configuration's fields: a preset, a file or a flag. Those under `gpu` apply on a GPU only.
+#[derive(Clone, Debug)]
+pub struct Layer {
+    source: String,
+    fields: Map<String, Value>,
+    gpu: Value,
+}
+
+fn read_ron(text: &str) -> Result<Value, String> {
+    let value: ron::Value = ron::from_str(text).map_err(|error| error.to_string())?;
+    serde_json::to_value(value).map_err(|error| error.to_string())
+}
+
+impl Layer {
+    /// Reads RON. `source` names it in errors.
+    pub fn from_ron(source: &str, text: &str) -> Result<Self> {
+        match read_ron(text).map_err(|error| UsageError::of(format!("{source}: {error}")))? {
+            Value::Null => Ok(Self::new(source, Map::new())),
+            Value::Object(fields) => Ok(Self::new(source, fields)),
+            _ => {
+                Err(UsageError::of(format!("{source}: expected settings in brackets, as `tabula preset` prints them")))
+            }
+        }
+    }
+
+    /// Reads a RON file.
+    pub fn from_file(path: &Path) -> Result<Self> {
+        let text = lines::read_small(path)
+            .map_err(|error| UsageError::of(format!("cannot read {}: {error}", path.display())))?;
+        Self::from_ron(&path.display().to_string(), &text)
+    }
+
+    /// Reads `path=value`. Text needs no quotes.
+    pub fn from_assignment(assignment: &str) -> Result<Self> {
+        let refusal =
+            || UsageError::of(format!("--set {assignment}: expected path=value, such as search.simulations=64"));
+        let (path, text) = assignment.split_once('=').ok_or_else(refusal)?;
+        let value = read_ron(text).ok().filter(|value| !value.is_null()).unwrap_or_else(|| text.trim().into());
+        Ok(Self { source: format!("--set {assignment}"), ..Self::of(path.trim(), value) })
+    }
+
+    /// One field, such as `search.simulations`.
+    pub fn of(path: &str, value: impl Serialize) -> Self {
+        let (first, rest) = path.split_once('.').map_or((path, None), |(first, rest)| (first, Some(rest)));
+        let nested =
+            rest.into_iter().flat_map(|rest| rest.rsplit('.')).fold(json!(value), |inner, name| json!({ name: inner }));
+        Self::new("the command line", Map::from_iter([(first.to_owned(), nested)]))
+    }
+
+    fn new(source: &str, mut fields: Map<String, Value>) -> Self {
+        Self { source: source.to_owned(), gpu: fields.shift_remove("gpu").unwrap_or_default(), fields }
+    }
+
+    /// The text of a top-level field, if it has one.
+    pub(crate) fn text(&self, field: &str) -> Option<&str> {
+        self.fields.get(field)?.as_str()
+    }
+
+    /// The device that the last of `layers` to name one names.
+    pub(crate) fn device(layers: &[Self]) -> Result<Device> {
+        let name = layers.iter().rev().find_map(|layer| layer.text("device")).unwrap_or("auto");
+        Device::find(name).map_err(|error| UsageError::of(format!("device: {error}")))
+    }
+}
+
+/// Through text, which gives an `f32` its shortest digits.
+pub(super) fn to_json(config: &impl Serialize) -> Value {
+    serde_json::to_string(config).and_then(|text| serde_json::from_str(&text)).unwrap_or_default()
+}
+
+impl<S: Serialize + DeserializeOwned> Config<S> {
+    /// `base` with each layer on top in turn. On a GPU, a layer's `gpu` fields follow its others.
+    pub(crate) fn from_layers(mut base: Self, layers: &[Layer], device: Device) -> Result<Self> {
+        for layer in layers {
+            let apply = |base: &Self, fields: &Value, path| {
+                let mut merged = to_json(base);
+                merge(&mut merged, fields, path)
+                    .map_err(|error| UsageError::of(format!("{}: {error}", layer.source)))?;
+                serde_path_to_error::deserialize(merged)
+                    .map_err(|error| UsageError::of(format!("{}: {error}", layer.source)))
+            };
+            base = apply(&base, &Value::Object(layer.fields.clone()), "")?;
+            // The GPU's fields are checked on any machine.
+            let on_gpu = apply(&base, &layer.gpu, "gpu")?;
+            if device != Device::Cpu {
+                base = on_gpu;
+            }
+        }
+        Ok(base)
+    }
+}
+
+fn merge(target: &mut Value, change: &Value, path: &str) -> Result<()> {
+    match (&mut *target, change) {
+        (Value::Object(fields), Value::Object(changes)) => {
+            for (name, change) in changes {
+                let path = if path.is_empty() { name.clone() } else { format!("{path}.{name}") };
+                match fields.get_mut(name) {
+                    Some(field) => merge(field, change, &path)?,
+                    None => return Err(unknown("setting", &path, fields.keys().map(String::as_str))),
+                }
+            }
+        }
+        (Value::Object(_), Value::Null) => {}
+        (Value::Object(_), Value::String(text)) if path.ends_with("network") => {
+            *target = to_json(&text.parse::<Architecture>()?)
+        }
+        (Value::Object(fields), _) => {
+            anyhow::bail!(
+                "{path} is a section, with the settings {}",
+                fields.keys().map(String::as_str).collect::<Vec<_>>().join(", ")
+            )
+        }
+        (Value::String(current), Value::Null) => anyhow::bail!("{path} takes text in quotes, such as \"{current}\""),
+        // `1e6` and `3.0` are counts too.
+        (Value::Number(current), Value::Number(number)) if current.is_u64() && number.is_f64() => {
+            let whole = number.as_f64().filter(|number| number.fract() == 0.0 && (0.0..1e18).contains(number));
+            *target = whole.map_or(change.clone(), |number| json!(number as u64));
+        }
+        _ => *target = change.clone(),
+    }
+    Ok(())
+}

@@ -1,0 +1,30 @@
+//! The `tabula` command as a library: configuration, presets, commands and display.
+//!
+//! A game is one [`Registration`], and an [`App`] gives the games that it is handed every command.
+//!
+//! ```
+//! use cli::{App, Registration};
+//! use encoding::ConnectFourEncoder;
+//!
+//! let app = App::new().game(Registration::new(ConnectFourEncoder, "(network: (blocks: 1, width: 64))"));
+//! assert_eq!(app.run_with(["tabula", "perft", "connect-four", "--depth", "2"]), 0);
+//! ```
+
+mod app;
+mod arguments;
+mod commands;
+mod config;
+mod error;
+pub mod games;
+mod lines;
+mod machine;
+mod models;
+mod output;
+mod registration;
+mod train;
+
+pub use app::App;
+pub use config::{Config, EvaluationConfig, Layer, StrengthConfig};
+pub use error::{UsageError, exit_status};
+pub use machine::{Gpu, Load, Monitor, cores};
+pub use registration::Registration;

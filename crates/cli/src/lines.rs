@@ -1,0 +1,56 @@
+//! Text files as people have them: with a byte-order mark, in UTF-16 or Latin-1, and with any kind of line end.
+
+use std::io::{self, BufRead, BufReader, Read};
+use std::path::Path;
+
+use encoding_rs_io::DecodeReaderBytesBuilder;
+
+/// The longest line, in bytes.
+pub(crate) const LONGEST_LINE: usize = 16_384;
+const LONGEST_FILE: u64 = 1 << 20;
+
+fn decoded(source: impl Read) -> impl Read {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source)
+}
+
+fn text(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes).unwrap_or_else(|error| error.as_bytes().iter().map(|&byte| char::from(byte)).collect())
+}
+
+/// The whole of a small file.
+pub(crate) fn read_small(path: &Path) -> io::Result<String> {
+    let mut bytes = Vec::new();
+    decoded(std::fs::File::open(path)?).take(LONGEST_FILE + 1).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > LONGEST_FILE {
+        return Err(io::Error::other("it is over the limit of 1 MiB"));
+    }
+    Ok(text(bytes).replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+/// Each line, trimmed, or `None` for one over [`LONGEST_LINE`], which is skipped without being held.
+pub(crate) fn lines(source: impl Read) -> impl Iterator<Item = io::Result<Option<String>>> {
+    let (mut reader, mut after_return) = (BufReader::new(decoded(source)), false);
+    let mut next = move || -> io::Result<Option<Option<String>>> {
+        let mut line = Vec::new();
+        loop {
+            let buffer = reader.fill_buf()?;
+            if std::mem::take(&mut after_return) && buffer.first() == Some(&b'\n') {
+                reader.consume(1);
+                continue;
+            }
+            if buffer.is_empty() && line.is_empty() {
+                return Ok(None);
+            }
+            let end = buffer.iter().position(|byte| b"\r\n".contains(byte));
+            let (length, ended) = (end.unwrap_or(buffer.len()), end.is_some() || buffer.is_empty());
+            line.extend(buffer[..length].iter().take(LONGEST_LINE + 1 - line.len()));
+            after_return = buffer.get(length) == Some(&b'\r');
+            reader.consume(length + usize::from(end.is_some()));
+            if ended {
+                let untidy = |c: char| c.is_whitespace() || c.is_control() || c == '\u{feff}';
+                return Ok(Some((line.len() <= LONGEST_LINE).then(|| text(line).trim_matches(untidy).to_owned())));
+            }
+        }
+    };
+    std::iter::from_fn(move || next().transpose())
+}

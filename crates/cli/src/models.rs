@@ -1,0 +1,89 @@
+//! A MODEL on the command line: a model file, or a run for its newest.
+
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use arena::Searcher;
+use encoding::Spec;
+use evaluator::Model;
+use game_rules::Game;
+use network::{Device, ModelFile, NetworkError};
+use replay::{Item, RunStore};
+
+use crate::output::log;
+use crate::{Config, Registration, UsageError};
+
+/// More than the largest network that can be built takes.
+const LARGEST_FILE: u64 = 2_100_000_000;
+
+pub(crate) struct Loaded {
+    pub spec: Spec,
+    model: Model,
+    name: String,
+}
+
+impl Loaded {
+    pub fn find(path: &Path) -> Result<Self> {
+        let name = path.display().to_string();
+        if !path.exists() {
+            return Err(UsageError::of(format!("there is no model file or run at {name}")));
+        }
+        if !path.is_dir() {
+            return Self::from_bytes(read_file(path).with_context(|| format!("cannot read {name}"))?, &name)
+                .context(name);
+        }
+        let store = RunStore::open(path)?;
+        for item in store.models()?.into_iter().rev().map(Item::Model) {
+            // A trainer may have replaced it since the listing.
+            let Some(bytes) = store.read(item)? else { continue };
+            match Self::from_bytes(bytes, &name) {
+                Err(error @ NetworkError::Damaged(_)) => {
+                    log(format!("warning: passed over {}: {error}", store.address_of(item)))
+                }
+                read => return read.context(store.address_of(item)),
+            }
+        }
+        bail!("{name} holds no usable model; `tabula train --run` makes one")
+    }
+
+    fn from_bytes(bytes: Vec<u8>, name: &str) -> Result<Self, NetworkError> {
+        let file = ModelFile::from_bytes(&bytes)?;
+        Ok(Self {
+            spec: file.network.spec().clone(),
+            model: Model { version: file.version, bytes: bytes.into() },
+            name: name.to_owned(),
+        })
+    }
+
+    /// The model under the configuration's `play` search, with `simulations` over all worlds if that is given.
+    pub fn searcher<G: Game>(
+        self,
+        game: &Registration<G>,
+        config: &Config<G::Setup>,
+        device: Device,
+        simulations: Option<u32>,
+    ) -> Result<Searcher<G>> {
+        let Self { spec, model, name } = self;
+        if spec.game != G::NAME {
+            return Err(UsageError::of(format!("{name} plays {}, not {}", spec.game, G::NAME)));
+        }
+        let Some(encoder) = game.encoders.iter().find(|encoder| encoder.spec() == spec) else {
+            bail!("{name} needs version {} of the encoder `{}`, which this Tabula lacks", spec.version, spec.name)
+        };
+        let mut search = config.play.clone();
+        search.total_simulations = simulations;
+        Ok(Searcher::new(encoder.clone(), config.engine(model, device)?, search))
+    }
+}
+
+/// Looks at how the file begins before reading it all, so that some other large file is refused at once.
+fn read_file(path: &Path) -> Result<Vec<u8>> {
+    let (mut file, mut bytes) = (std::fs::File::open(path)?.take(9), Vec::new());
+    file.read_to_end(&mut bytes)?;
+    if bytes.get(8) == Some(&b'{') {
+        file.set_limit(LARGEST_FILE);
+        file.read_to_end(&mut bytes)?;
+    }
+    Ok(bytes)
+}

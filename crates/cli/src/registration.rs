@@ -1,0 +1,79 @@
+use std::sync::Arc;
+
+use anyhow::Result;
+use arena::{Bot, RandomBot};
+use encoding::Encoder;
+use game_rules::Game;
+use network::Device;
+
+use crate::error::unknown;
+use crate::{Config, Layer};
+
+/// All that the commands need to know of a game besides its rules and notation.
+pub struct Registration<G: Game> {
+    pub(crate) encoders: Vec<Arc<dyn Encoder<G>>>,
+    /// Names and RON. The first has the game's name, and the others are changes to it.
+    pub(crate) presets: Vec<(&'static str, &'static str)>,
+    pub(crate) bots: Vec<(&'static str, Arc<dyn Bot<G>>)>,
+}
+
+impl<G: Game> Registration<G> {
+    /// A game with its encoder and its preset: RON with the settings that differ from the defaults.
+    pub fn new(encoder: impl Encoder<G> + 'static, preset: &'static str) -> Self {
+        Self {
+            encoders: vec![Arc::new(encoder)],
+            presets: vec![(G::NAME, preset)],
+            bots: vec![("random", Arc::new(RandomBot))],
+        }
+    }
+
+    /// Adds an encoder that a configuration can name.
+    pub fn encoder(mut self, encoder: impl Encoder<G> + 'static) -> Self {
+        self.encoders.push(Arc::new(encoder));
+        self
+    }
+
+    /// Adds a preset, as the settings that differ from the game's own.
+    pub fn preset(mut self, name: &'static str, changes: &'static str) -> Self {
+        self.presets.push((name, changes));
+        self
+    }
+
+    /// Adds a player for matches and strength checks.
+    pub fn bot(mut self, name: &'static str, bot: impl Bot<G> + 'static) -> Self {
+        self.bots.push((name, Arc::new(bot)));
+        self
+    }
+
+    /// The encoder with this name.
+    pub fn find_encoder(&self, name: &str) -> Result<Arc<dyn Encoder<G>>> {
+        let names: Vec<String> = self.encoders.iter().map(|encoder| encoder.spec().name).collect();
+        let found = names.iter().position(|known| known == name).map(|index| self.encoders[index].clone());
+        found.ok_or_else(|| unknown("encoder", name, names.iter().map(String::as_str)))
+    }
+
+    /// The bot with this name.
+    pub fn find_bot(&self, name: &str) -> Result<Arc<dyn Bot<G>>> {
+        let found = self.bots.iter().find(|(known, _)| *known == name).map(|(_, bot)| bot.clone());
+        found.ok_or_else(|| unknown(&format!("{} bot", G::NAME), name, self.bots.iter().map(|(known, _)| *known)))
+    }
+
+    /// The game's own preset with `changes` on top, as it applies to `device`, checked.
+    pub fn configure(&self, changes: &[Layer], device: Device) -> Result<Config<G::Setup>> {
+        let layers = [&self.preset_layers(G::NAME)?[..], changes].concat();
+        let config = Config::from_layers(self.defaults(), &layers, device)?;
+        config.check(self)?;
+        Ok(config)
+    }
+
+    /// The settings before any preset.
+    pub(crate) fn defaults(&self) -> Config<G::Setup> {
+        Config::new(G::NAME, &self.encoders[0].spec().name)
+    }
+
+    /// The game's preset, and then the one with this name if that is another.
+    pub(crate) fn preset_layers(&self, name: &str) -> Result<Vec<Layer>> {
+        let chosen = self.presets.iter().filter(|(known, _)| [G::NAME, name].contains(known));
+        chosen.map(|(name, text)| Layer::from_ron(&format!("the preset {name}"), text)).collect()
+    }
+}

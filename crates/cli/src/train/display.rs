@@ -1,0 +1,267 @@
+//! What `train` shows: a bar on a terminal and plain lines elsewhere, and its results on standard output.
+
+use std::collections::VecDeque;
+use std::time::{Duration, Instant};
+
+use arena::Outcome;
+use evaluator::Usage;
+use game_rules::{Game, Scoring};
+use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
+use replay::{Item, RunStatus};
+use selfplay::{Counts, Job};
+use serde_json::{Value, json};
+use trainer::{Learner, Losses};
+
+use super::run::Run;
+use crate::Monitor;
+use crate::output::{grouped, log, outcome_json, outcome_text, print, quoted, rounded};
+
+const REFRESH: Duration = Duration::from_secs(1);
+/// The stretch that rates are means over, and the gap between plain lines.
+const STRETCH: Duration = Duration::from_secs(10);
+const BAR_LENGTH: u64 = 1000;
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Ending {
+    Finished,
+    Interrupted,
+}
+
+pub(super) struct Display {
+    bar: ProgressBar,
+    json: bool,
+    scoring: Scoring,
+    opponent: String,
+    /// One for each refresh, and one for the whole run.
+    monitors: [Monitor; 2],
+    readings: VecDeque<(Instant, Counts, Usage)>,
+    began: Instant,
+    losses_read: Instant,
+    training: Option<Losses>,
+    /// The first that was measured, and the latest.
+    held_out: Option<[Losses; 2]>,
+    strength: Option<Outcome>,
+}
+
+impl Display {
+    pub fn start<G: Game>(run: &Run<G::Setup>, learner: &Learner<G>, job: &Job<G>, goes_on: bool, json: bool) -> Self {
+        let (config, status, device) = (&run.config, learner.status(), run.device);
+        let budget = match config.iterations {
+            0 => format!("{} min", config.minutes),
+            iterations => format!("{iterations} x {} games", grouped(config.games_per_iteration as f64)),
+        };
+        log(format!("Training {} for {budget} in {}.", G::NAME, run.folder.display()));
+        log(format!(
+            "Device {device}, {} threads, {} games in flight; network {} of {} weights, in {}.",
+            job.threads,
+            grouped((job.threads * job.config.games_per_thread) as f64),
+            config.network,
+            grouped(learner.optimiser().network().size() as f64),
+            config.evaluation.precision.on(device),
+        ));
+        let step = grouped(status.steps as f64);
+        if goes_on {
+            log(format!(
+                "Resuming at step {step}, with {:.0}% of the interrupted budget spent.",
+                100.0 * learner.progress()
+            ));
+        } else if status.steps > 0 {
+            log(format!("Resuming at step {step} with a new budget, so the learning rate warms up again."));
+        }
+        let style = ProgressStyle::with_template("{elapsed_precise} {wide_bar} {percent:>3}%\n{msg}")
+            .unwrap_or(ProgressStyle::default_bar());
+        Self {
+            bar: ProgressBar::new(BAR_LENGTH).with_style(style),
+            json,
+            scoring: G::SCORING,
+            opponent: config.strength.opponent.clone(),
+            monitors: [(); 2].map(|()| Monitor::new(device)),
+            readings: [(Instant::now(), Counts::default(), Usage::default())].into(),
+            began: Instant::now(),
+            losses_read: Instant::now(),
+            training: None,
+            held_out: None,
+            strength: None,
+        }
+    }
+
+    /// The first held-out loss is wanted as early as there is one, to compare the last with.
+    pub fn wants_losses(&self) -> bool {
+        self.held_out.is_none() || self.losses_read.elapsed() > STRETCH
+    }
+
+    pub fn losses(&mut self, training: Option<Losses>) {
+        (self.training, self.losses_read) = (training.or(self.training), Instant::now());
+    }
+
+    pub fn held_out(&mut self, losses: Option<Losses>) {
+        self.held_out =
+            losses.map(|latest| [self.held_out.map_or(latest, |[first, _]| first), latest]).or(self.held_out);
+    }
+
+    pub fn strength(&mut self, outcome: Option<Outcome>) {
+        self.strength = outcome.or(self.strength.take());
+    }
+
+    pub fn notices(&self, notices: Vec<String>) {
+        notices.iter().for_each(|notice| self.bar.suspend(|| log(format!("warning: {notice}"))));
+    }
+
+    pub fn progress(&mut self, progress: f64, counts: Counts, usage: Usage) {
+        let plain = self.bar.is_hidden();
+        if self.readings.back().is_some_and(|(when, ..)| when.elapsed() < if plain { STRETCH } else { REFRESH }) {
+            return;
+        }
+        while self.readings.get(1).is_some_and(|(when, ..)| when.elapsed() >= STRETCH) {
+            self.readings.pop_front();
+        }
+        self.readings.push_back((Instant::now(), counts, usage));
+        let (then, earlier, earlier_usage) = self.readings[0];
+        let (seconds, recent, load) =
+            (then.elapsed().as_secs_f64(), usage.since(&earlier_usage), self.monitors[0].load());
+        let rates = format!(
+            "{} games/min, {} evaluations/s, mean batch {:.0}",
+            grouped(60.0 * (counts.games - earlier.games) as f64 / seconds),
+            grouped(recent.evaluations as f64 / seconds),
+            recent.mean_batch()
+        );
+        let gpu = load.gpu.map(|gpu| {
+            format!(
+                ", GPU {} with {}",
+                gpu.busy.map_or("?".to_owned(), |busy| format!("{busy}%")),
+                HumanBytes(gpu.memory_used)
+            )
+        });
+        let machine = format!("CPU {:.0}%, memory {}{}", load.cpu, HumanBytes(load.memory), gpu.unwrap_or_default());
+        let parts = [vec![rates, machine], self.learning()].concat();
+        if plain {
+            log(format!(
+                "[{:4.0} s {:3.0}%] {}",
+                self.began.elapsed().as_secs_f64(),
+                100.0 * progress,
+                parts.join("; ")
+            ));
+        } else {
+            self.bar.set_message(parts.join("\n"));
+            self.bar.set_position((progress * BAR_LENGTH as f64) as u64);
+        }
+    }
+
+    /// What is known of the losses and the strength, in words.
+    fn learning(&self) -> Vec<String> {
+        let loss = |name: &str, losses: Losses| {
+            format!("{name} {:.3} (policy {:.3}, value {:.3})", losses.total(), losses.policy, losses.value)
+        };
+        let strength = self
+            .strength
+            .as_ref()
+            .map(|outcome| format!("against {}: {}", self.opponent, outcome_text(outcome, self.scoring)));
+        [
+            self.training.map(|losses| loss("loss", losses)),
+            self.held_out.map(|[_, latest]| loss("held-out loss", latest)),
+            strength,
+        ]
+        .into_iter()
+        .flatten()
+        .collect()
+    }
+
+    fn summary(&self, event: &str, status: &RunStatus) -> Value {
+        json!({
+            "event": event,
+            "iteration": status.iterations,
+            "games": status.games,
+            "samples": status.samples,
+            "steps": status.steps,
+            "model_version": status.model_version,
+            "seconds": rounded(status.seconds, 1),
+            "loss": self.training,
+            "held_out_loss": self.held_out.map(|[_, latest]| latest),
+            "first_held_out_loss": self.held_out.map(|[first, _]| first),
+            "strength": self.strength.as_ref().map(|outcome| outcome_json(outcome, self.scoring)),
+        })
+    }
+
+    /// Training goes on even if no one reads the results.
+    pub fn iteration(&self, status: &RunStatus) {
+        let counts = format!("Iteration {}: {}, model {}", status.iterations, totals(status), status.model_version);
+        let line = if self.json {
+            self.summary("iteration", status).to_string()
+        } else {
+            [vec![counts], self.learning()].concat().join("; ")
+        };
+        self.bar.suspend(|| print(line).ok());
+    }
+
+    pub fn finish<G: Game>(
+        mut self,
+        run: &Run<G::Setup>,
+        learner: &Learner<G>,
+        ending: Ending,
+        outcome: Option<Outcome>,
+    ) {
+        self.bar.finish_and_clear();
+        self.strength = outcome;
+        let (status, cpu) = (learner.status(), self.monitors[1].load().cpu);
+        let model = run.store.address_of(Item::Model(status.model_version));
+        if self.json {
+            let mut summary = self.summary(if ending == Ending::Finished { "finished" } else { "interrupted" }, status);
+            (summary["model"], summary["cpu_percent"]) = (model.into(), rounded(cpu, 1).into());
+            print(summary).ok();
+            return;
+        }
+        let how = if ending == Ending::Finished { "Finished" } else { "Stopped with a checkpoint" };
+        let mut lines = vec![format!(
+            "{how} after {:.1} min in all: {}. The CPU was {cpu:.0}% busy.",
+            status.seconds / 60.0,
+            totals(status)
+        )];
+        lines.extend(
+            self.held_out.map(|[first, last]| {
+                format!("The held-out loss went from {:.3} to {:.3}.", first.total(), last.total())
+            }),
+        );
+        let simulations = run.config.strength.simulations;
+        let player = if simulations == 0 {
+            "The policy alone".to_owned()
+        } else {
+            format!("The model at {simulations} simulations")
+        };
+        lines.extend(self.strength.as_ref().map(|outcome| {
+            format!(
+                "{player} against {}: {} over {} games.",
+                self.opponent,
+                outcome_text(outcome, G::SCORING),
+                grouped(outcome.games as f64)
+            )
+        }));
+        // `cargo xtask` leaves its name in the environment of the binary that it becomes.
+        let tabula = if std::env::var("CARGO_PKG_NAME").is_ok_and(|name| name == "xtask") {
+            "cargo xtask tabula"
+        } else {
+            "tabula"
+        };
+        let folder = quoted(&run.folder.display().to_string());
+        lines.push(format!("The model is {model}.\n\nNext:"));
+        lines.push(match ending {
+            Ending::Finished => format!("  {tabula} train --run {folder} --minutes 10   # train it further"),
+            Ending::Interrupted => format!("  {tabula} train --run {folder}   # go on from here"),
+        });
+        lines.push(format!(
+            "  {tabula} match {} {folder} {} --games 200   # measure it with search",
+            G::NAME,
+            self.opponent
+        ));
+        lines.push(format!("  {tabula} analyze {folder} --positions -   # ask it about positions"));
+        print(lines.join("\n")).ok();
+    }
+}
+
+fn totals(status: &RunStatus) -> String {
+    format!(
+        "{} games, {} samples, {} steps",
+        grouped(status.games as f64),
+        grouped(status.samples as f64),
+        grouped(status.steps as f64)
+    )
+}

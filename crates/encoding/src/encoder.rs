@@ -1,0 +1,43 @@
+use game_rules::Game;
+
+use crate::Spec;
+
+/// The feature that a network reads as 1. Features so range from -8 to nearly 8, in sixteenths.
+pub const ONE: i8 = 16;
+
+/// A move's place among a network's logits.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct PolicyIndex(pub u16);
+
+impl PolicyIndex {
+    /// The place as an offset.
+    #[inline]
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+}
+
+/// How a network sees a game. It is asked about a seat's turn only.
+///
+/// `symmetry` is below [`Spec::symmetries`]. It picks one of the views of a state that play the same, and moves
+/// features and indices together. Search uses 0, and training draws one for each sample.
+pub trait Encoder<G: Game>: Send + Sync {
+    /// The inputs and outputs. Give it a new version with any change to what they mean.
+    fn spec(&self) -> Spec;
+
+    /// Writes the public inputs from what the mover can see, and appends an index for each of `moves`.
+    ///
+    /// `features` is zeroed, and at least [`Spec::public_width`] long. `moves` is the legal moves, or is empty when
+    /// no policy is wanted; the features must not depend on which.
+    fn encode(
+        &self,
+        state: &G,
+        moves: &[G::Move],
+        symmetry: usize,
+        features: &mut [i8],
+        indices: &mut Vec<PolicyIndex>,
+    );
+
+    /// Writes the hidden inputs, which only the value reads. `features` is their zeroed part of a row.
+    fn encode_hidden(&self, _state: &G, _symmetry: usize, _features: &mut [i8]) {}
+}

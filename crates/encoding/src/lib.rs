@@ -1,0 +1,31 @@
+//! Turns states into features, and moves into places in a policy.
+//!
+//! Features are bytes in fixed point, seen from the mover's seat, so a batch is small to build and to send to a
+//! GPU. An [`Encoder`] declares its inputs in a [`Spec`], which is all that a network needs to know of a game.
+//!
+//! ```
+//! use encoding::{ConnectFourEncoder, Encoder};
+//! use game_rules::{ConnectFour, Game};
+//!
+//! let state = ConnectFour::default();
+//! let (mut features, mut indices) = (vec![0; ConnectFourEncoder.spec().width()], Vec::new());
+//! ConnectFourEncoder.encode(&state, &state.moves(), 0, &mut features, &mut indices);
+//! assert_eq!(indices.len(), 7);
+//! ```
+
+mod blob;
+mod chess;
+pub mod conformance;
+mod connect_four;
+mod dice_race;
+mod encoder;
+mod spec;
+
+pub use blob::BlobEncoder;
+pub use chess::ChessEncoder;
+pub use connect_four::ConnectFourEncoder;
+pub use dice_race::DiceRaceEncoder;
+pub use encoder::{Encoder, ONE, PolicyIndex};
+/// The rules that encoders read.
+pub use game_rules;
+pub use spec::{Input, Spec, Visibility};

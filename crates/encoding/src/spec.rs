@@ -1,0 +1,96 @@
+use game_rules::{Game, Scoring};
+use serde::{Deserialize, Serialize};
+
+/// Who may read an input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Visibility {
+    /// The mover can see it, so the policy and the value both read it.
+    Public,
+    /// It describes a whole world, so only the value reads it.
+    Hidden,
+}
+
+/// A named block of features.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Input {
+    /// What it holds.
+    pub name: String,
+    /// Its sizes, the last varying fastest. A board is rows, columns and planes.
+    pub shape: Vec<usize>,
+    /// Who may read it.
+    pub visibility: Visibility,
+}
+
+/// What an encoder writes, and what it wants back. A row of features is the public inputs, then the hidden ones.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Spec {
+    /// The game's name.
+    pub game: String,
+    /// The encoder's name among those of the game.
+    pub name: String,
+    /// The encoder's version.
+    pub version: u32,
+    /// The inputs, in the order of a row.
+    pub inputs: Vec<Input>,
+    /// The shape of the policy. One that starts with a board's rows and columns is predicted cell by cell.
+    pub policy: Vec<usize>,
+    /// The values to predict, one for each seat from the mover on.
+    pub seats: usize,
+    /// Whether values lie between -1 and 1.
+    pub bounded: bool,
+    /// The number of views of a state.
+    pub symmetries: usize,
+}
+
+impl Spec {
+    /// An encoder of `G` for up to `seats` seats, as yet with no inputs and no symmetries.
+    pub fn new<G: Game>(name: &str, version: u32, policy: &[usize], seats: usize) -> Self {
+        Self {
+            game: G::NAME.to_owned(),
+            name: name.to_owned(),
+            version,
+            inputs: Vec::new(),
+            policy: policy.to_vec(),
+            seats,
+            bounded: G::SCORING == Scoring::WinLoss,
+            symmetries: 1,
+        }
+    }
+
+    /// Adds an input after the others of its visibility.
+    pub fn input(mut self, name: &str, shape: &[usize], visibility: Visibility) -> Self {
+        self.inputs.push(Input { name: name.to_owned(), shape: shape.to_vec(), visibility });
+        self.inputs.sort_by_key(|input| input.visibility);
+        self
+    }
+
+    /// Sets the number of views of a state.
+    pub fn symmetries(self, symmetries: usize) -> Self {
+        Self { symmetries, ..self }
+    }
+
+    /// The features in a row.
+    pub fn width(&self) -> usize {
+        self.inputs.iter().map(Input::size).sum()
+    }
+
+    /// The features at the start of a row that the policy may read.
+    pub fn public_width(&self) -> usize {
+        self.inputs.iter().filter(|input| input.visibility == Visibility::Public).map(Input::size).sum()
+    }
+
+    /// The number of logits.
+    pub fn policy_size(&self) -> usize {
+        self.policy.iter().product()
+    }
+}
+
+impl Input {
+    /// The number of features.
+    pub fn size(&self) -> usize {
+        self.shape.iter().product()
+    }
+}

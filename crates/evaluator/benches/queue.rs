@@ -1,0 +1,25 @@
+//! What a round trip of 256 rows costs by each route, with a free evaluator.
+
+use criterion::Criterion;
+use encoding::{ConnectFourEncoder, Encoder};
+use evaluator::{Batch, Engine, EngineConfig, Model, Simulated};
+use game_rules::{ConnectFour, Game};
+
+fn main() {
+    let criterion = &mut Criterion::default().configure_from_args();
+    let state = ConnectFour::default();
+    for (name, lanes, cache) in [("own thread", 0, 0), ("queue", 2, 0), ("cache", 0, 1000)] {
+        let mut config = EngineConfig::default();
+        (config.lanes, config.cache) = (lanes, cache);
+        let engine = Engine::new(Simulated::default(), Model::default(), config).unwrap();
+        let (mut port, mut batch) = (engine.port().unwrap(), Batch::new(&ConnectFourEncoder.spec()));
+        (0..256).for_each(|_| batch.push(&ConnectFourEncoder, &state, &state.moves(), true));
+        criterion.bench_function(name, |bencher| {
+            bencher.iter(|| {
+                port.submit(std::mem::take(&mut batch)).unwrap();
+                batch = port.receive().unwrap();
+            });
+        });
+    }
+    criterion.final_summary();
+}

@@ -1,0 +1,147 @@
+use std::ops::Range;
+
+use encoding::game_rules::{Game, ModelVersion};
+use encoding::{Encoder, PolicyIndex, Spec};
+
+/// Positions to evaluate and room for the answers, in flat buffers that are used again and again.
+///
+/// A row carries the indices of its legal moves, and only their logits come back. A row without any wants no policy.
+#[derive(Clone, Debug, Default)]
+pub struct Batch {
+    width: usize,
+    public_width: usize,
+    seats: usize,
+    features: Vec<i8>,
+    indices: Vec<PolicyIndex>,
+    /// Where each row's indices and logits end.
+    ends: Vec<u32>,
+    wants_values: Vec<bool>,
+    logits: Vec<f32>,
+    values: Vec<f32>,
+    pub(crate) version: ModelVersion,
+}
+
+impl Batch {
+    /// An empty batch for an encoder's rows.
+    pub fn new(spec: &Spec) -> Self {
+        Self { width: spec.width(), public_width: spec.public_width(), seats: spec.seats, ..Self::default() }
+    }
+
+    /// Encodes a position as the next row. Hidden inputs are written only if it wants values.
+    #[inline]
+    pub fn push<G: Game>(&mut self, encoder: &dyn Encoder<G>, state: &G, moves: &[G::Move], wants_values: bool) {
+        let start = self.features.len();
+        self.features.resize(start + self.width, 0);
+        let (public, hidden) = self.features[start..].split_at_mut(self.public_width);
+        encoder.encode(state, moves, 0, public, &mut self.indices);
+        if wants_values && !hidden.is_empty() {
+            encoder.encode_hidden(state, 0, hidden);
+        }
+        self.end_row(wants_values);
+    }
+
+    /// Adds a copy of a row of another batch.
+    pub fn push_row(&mut self, other: &Self, row: usize) {
+        self.features.extend_from_slice(other.features_of(row));
+        self.indices.extend_from_slice(other.indices_of(row));
+        self.end_row(other.wants_values(row));
+    }
+
+    #[inline]
+    fn end_row(&mut self, wants_values: bool) {
+        self.ends.push(self.indices.len() as u32);
+        self.wants_values.push(wants_values);
+    }
+
+    /// Removes every row, and keeps the memory.
+    pub fn clear(&mut self) {
+        self.features.clear();
+        self.indices.clear();
+        self.ends.clear();
+        self.wants_values.clear();
+    }
+
+    /// Empties it, and gives it the shape of `other`.
+    pub(crate) fn clear_like(&mut self, other: &Self) {
+        self.clear();
+        (self.width, self.public_width, self.seats) = (other.width, other.public_width, other.seats);
+    }
+
+    /// The number of rows.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.ends.len()
+    }
+
+    /// Whether it has no rows.
+    pub fn is_empty(&self) -> bool {
+        self.ends.is_empty()
+    }
+
+    /// The values in each row's answer.
+    pub fn seats(&self) -> usize {
+        self.seats
+    }
+
+    /// The version of the model that evaluated it.
+    pub fn version(&self) -> ModelVersion {
+        self.version
+    }
+
+    /// All features, row after row.
+    pub fn features(&self) -> &[i8] {
+        &self.features
+    }
+
+    /// A row's features.
+    #[inline]
+    pub fn features_of(&self, row: usize) -> &[i8] {
+        &self.features[row * self.width..][..self.width]
+    }
+
+    /// The indices of a row's legal moves.
+    #[inline]
+    pub fn indices_of(&self, row: usize) -> &[PolicyIndex] {
+        &self.indices[self.span(row)]
+    }
+
+    /// Whether a row wants values.
+    #[inline]
+    pub fn wants_values(&self, row: usize) -> bool {
+        self.wants_values[row]
+    }
+
+    /// Where a row's logits are among all logits.
+    #[inline]
+    pub fn span(&self, row: usize) -> Range<usize> {
+        let start = if row == 0 { 0 } else { self.ends[row - 1] };
+        start as usize..self.ends[row] as usize
+    }
+
+    /// Room for the answers: a logit for each index, and [`seats`](Self::seats) values for each row.
+    pub fn outputs_mut(&mut self) -> (&mut [f32], &mut [f32]) {
+        self.logits.resize(self.indices.len(), 0.0);
+        self.values.resize(self.len() * self.seats, 0.0);
+        (&mut self.logits, &mut self.values)
+    }
+
+    /// Room for one row's logits and values.
+    #[inline]
+    pub fn outputs_of_mut(&mut self, row: usize) -> (&mut [f32], &mut [f32]) {
+        let (span, seats) = (self.span(row), self.seats);
+        let (logits, values) = self.outputs_mut();
+        (&mut logits[span], &mut values[row * seats..][..seats])
+    }
+
+    /// An evaluated row's logits, in the order of its moves.
+    #[inline]
+    pub fn logits_of(&self, row: usize) -> &[f32] {
+        &self.logits[self.span(row)]
+    }
+
+    /// An evaluated row's values, from its mover on.
+    #[inline]
+    pub fn values_of(&self, row: usize) -> &[f32] {
+        &self.values[row * self.seats..][..self.seats]
+    }
+}

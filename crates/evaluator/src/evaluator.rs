@@ -1,0 +1,29 @@
+use std::sync::Arc;
+
+use encoding::game_rules::ModelVersion;
+
+use crate::{Batch, EvaluatorError};
+
+/// A model as it is stored. Only its [`Loader`] knows what the bytes mean.
+#[derive(Clone, Debug, Default)]
+pub struct Model {
+    /// Its number in its run.
+    pub version: ModelVersion,
+    /// The contents of its file.
+    pub bytes: Arc<Vec<u8>>,
+}
+
+/// Gives logits and values for batches. It stays on the thread that loaded it.
+pub trait Evaluator {
+    /// Fills in the [`outputs`](Batch::outputs_mut) of every batch. The batches should run as one.
+    fn evaluate(&mut self, batches: &mut [Batch]) -> Result<(), EvaluatorError>;
+
+    /// Takes the weights of a later model of the same run.
+    fn update(&mut self, model: &Model) -> Result<(), EvaluatorError>;
+}
+
+/// Makes evaluators: one for each search thread or lane.
+pub trait Loader: Send + Sync + 'static {
+    /// An evaluator of `model` for the calling thread.
+    fn load(&self, model: &Model) -> Result<Box<dyn Evaluator>, EvaluatorError>;
+}

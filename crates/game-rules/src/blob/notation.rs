@@ -1,0 +1,156 @@
+//! A round as the mover's observation in JSON, and whole as it is stored.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Blob, Card, Cards, Move, Setup, Suit, worlds};
+use crate::{Game, Notation, RulesError, Seat, Status, seeded};
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Observation {
+    players: usize,
+    cards: usize,
+    #[serde(deserialize_with = "Option::deserialize")]
+    trump: Option<String>,
+    hand: Vec<String>,
+    #[serde(default)]
+    bids: Vec<usize>,
+    #[serde(default)]
+    plays: Vec<String>,
+}
+
+fn refuse<T>(reason: String) -> Result<T, RulesError> {
+    Err(RulesError::Position(reason))
+}
+
+impl Blob {
+    /// What the mover can see, as [`Notation::parse_position`] reads it.
+    pub fn observation(&self) -> String {
+        let observation = Observation {
+            players: self.seats(),
+            cards: self.cards(),
+            trump: self.trump().map(|suit| suit.letter().to_string()),
+            hand: self.hand(self.mover()).iter().map(|card| card.to_string()).collect(),
+            bids: self.bids().iter().map(|&bid| bid.into()).collect(),
+            plays: self.plays().iter().map(Card::to_string).collect(),
+        };
+        serde_json::to_string(&observation).expect("numbers and strings are valid JSON")
+    }
+
+    fn replay_bid(&mut self, bid: usize) -> Result<(), RulesError> {
+        let (seat, cards) = (self.mover().index(), self.cards());
+        if !self.is_bidding() {
+            return refuse(format!("there are more bids than the {} players", self.seats()));
+        }
+        if bid > cards {
+            return refuse(format!("seat {seat} bid {bid}, but a bid is 0 to {cards}"));
+        }
+        if self.forbidden_bid() == Some(bid as u8) {
+            return refuse(format!("the dealer may not bid {bid}, which makes the bids add up to {cards}"));
+        }
+        self.play(Move::Bid(bid as u8));
+        Ok(())
+    }
+
+    fn replay_card(&mut self, card: Card) -> Result<(), RulesError> {
+        if self.is_bidding() {
+            return refuse(format!("{card} was played before every seat had bid"));
+        }
+        if self.status() == Status::Over {
+            return refuse(format!("{card} was played after the last trick"));
+        }
+        self.check_held(card)?;
+        self.play(Move::Play(card));
+        Ok(())
+    }
+
+    /// Refuses a card that the mover cannot have.
+    fn check_held(&self, card: Card) -> Result<(), RulesError> {
+        if (self.played() | self.hand(self.mover())).contains(card) {
+            return refuse(format!("{card} appears twice"));
+        }
+        if self.voids(self.mover()).contains(card) {
+            return refuse(format!("seat {} cannot have {card}: it failed to follow that suit", self.mover().index()));
+        }
+        Ok(())
+    }
+}
+
+impl Notation for Blob {
+    /// Reads `{"players":4,"cards":3,"trump":"S","hand":["AS","7D"],"bids":[1,0,1,0],"plays":["KD","2D","9D","3C"]}`:
+    /// bids and plays in the order made, and what the mover still holds. `trump` is `null` in a round without one.
+    fn parse_position(text: &str) -> Result<Self, RulesError> {
+        let seen: Observation = serde_json::from_str(text).or_else(|error| {
+            refuse(format!("expected JSON with players, cards, trump, hand, bids and plays: {error}"))
+        })?;
+        Setup::new(seen.players, seen.cards).check()?;
+        let mut round = Self::undealt(seen.players, seen.cards, seen.trump.map(|suit| suit.parse()).transpose()?);
+        seen.bids.iter().try_for_each(|&bid| round.replay_bid(bid))?;
+        seen.plays.iter().try_for_each(|card| round.replay_card(card.parse()?))?;
+        let mover = round.mover();
+        for card in &seen.hand {
+            let card = card.parse()?;
+            round.check_held(card)?;
+            round.hands[mover.index()] = round.hand(mover) | card.into();
+        }
+        let (listed, held) = (seen.hand.len(), round.hand_size(mover));
+        if listed != held {
+            return refuse(format!("the hand lists {listed} cards, but seat {} holds {held}", mover.index()));
+        }
+        worlds::sample(&round, &mut seeded(&[]))
+            .map_or_else(|| refuse("the unseen cards cannot be dealt to seats that lack their suits".to_owned()), Ok)
+    }
+
+    fn move_text(&self, chosen: Move) -> String {
+        match chosen {
+            Move::Bid(bid) => bid.to_string(),
+            Move::Play(card) => card.to_string(),
+        }
+    }
+}
+
+/// A round as its deal and the codes of its moves.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Stored {
+    trump: Option<u8>,
+    hands: Vec<Vec<u8>>,
+    moves: Vec<u16>,
+}
+
+impl From<Blob> for Stored {
+    fn from(round: Blob) -> Self {
+        let bids = round.bids().iter().copied().map(Move::Bid);
+        let moves: Vec<Move> = bids.chain(round.plays().iter().copied().map(Move::Play)).collect();
+        let mut dealt = round.hands;
+        let mut replayed = Blob::undealt(round.seats(), round.cards(), round.trump());
+        for &chosen in &moves {
+            if let Move::Play(card) = chosen {
+                dealt[replayed.mover().index()] = dealt[replayed.mover().index()] | card.into();
+            }
+            replayed.play(chosen);
+        }
+        Self {
+            trump: round.trump().map(|suit| suit as u8),
+            hands: Seat::all(round.seats()).map(|seat| dealt[seat.index()].iter().map(Card::code).collect()).collect(),
+            moves: moves.into_iter().map(Blob::move_code).collect(),
+        }
+    }
+}
+
+impl TryFrom<Stored> for Blob {
+    type Error = RulesError;
+
+    fn try_from(stored: Stored) -> Result<Self, RulesError> {
+        let invalid = || RulesError::Position("the stored round has a suit, card or move that cannot be".to_owned());
+        let suit = |code: u8| Suit::ALL.get(usize::from(code)).copied().ok_or_else(invalid);
+        let card =
+            |&code: &u8| if code % 16 < 13 { Ok(Card::new(suit(code / 16)?, code % 16)) } else { Err(invalid()) };
+        let hands: Vec<Cards> =
+            stored.hands.iter().map(|hand| hand.iter().map(card).collect()).collect::<Result<_, _>>()?;
+        let mut round = Self::new(&hands, stored.trump.map(suit).transpose()?)?;
+        for code in stored.moves {
+            round.play(round.moves().into_iter().find(|&legal| Self::move_code(legal) == code).ok_or_else(invalid)?);
+        }
+        Ok(round)
+    }
+}

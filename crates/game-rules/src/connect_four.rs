@@ -1,0 +1,178 @@
+//! Connect Four on bitboards. The cell in `column` and `row` (0 is the bottom) is bit `7 * column + row`, which
+//! leaves an empty bit above each column so that no line wraps round.
+
+use serde::{Deserialize, Serialize};
+
+use crate::{Game, NoSetup, Notation, Random, RulesError, Seat, Status, Values};
+
+/// The width of the board.
+pub const COLUMNS: usize = 7;
+/// The height of the board.
+pub const ROWS: usize = 6;
+
+const BOTTOM: u64 = 0x0408_1020_4081;
+const BOARD: u64 = BOTTOM * 0b11_1111;
+/// The shifts that step up, across and along the two diagonals.
+const DIRECTIONS: [u32; 4] = [1, 7, 6, 8];
+
+/// A column, from 0 on the left.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Column(u8);
+
+impl Column {
+    /// Its number, from 0.
+    pub fn index(self) -> usize {
+        self.0.into()
+    }
+
+    fn of(cells: u64) -> Self {
+        Self(cells.trailing_zeros() as u8 / 7)
+    }
+}
+
+/// A position of Connect Four. Seat 0 moves first.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(try_from = "[u64; 2]", into = "[u64; 2]")]
+pub struct ConnectFour {
+    own: u64,
+    other: u64,
+}
+
+impl ConnectFour {
+    /// The stones of the side to move, then those of the other side.
+    #[inline]
+    pub fn stones(&self) -> [u64; 2] {
+        [self.own, self.other]
+    }
+
+    /// The cells that a stone can drop into.
+    #[inline]
+    pub fn playable(&self) -> u64 {
+        ((self.own | self.other) + BOTTOM) & BOARD
+    }
+
+    /// The cell that a stone dropped in `column` lands on.
+    #[inline]
+    pub fn landing(&self, column: Column) -> u64 {
+        self.playable() & (0b11_1111 << (7 * column.0))
+    }
+
+    /// The empty cells that would make four with `stones`, whether or not they can be played yet.
+    #[inline]
+    pub fn winning_cells(&self, stones: u64) -> u64 {
+        let mut cells = 0;
+        for step in DIRECTIONS {
+            let behind = (stones << step) & (stones << (2 * step));
+            let ahead = (stones >> step) & (stones >> (2 * step));
+            cells |= behind & ((stones << (3 * step)) | (stones >> step));
+            cells |= ahead & ((stones >> (3 * step)) | (stones << step));
+        }
+        cells & BOARD & !(self.own | self.other)
+    }
+
+    #[inline]
+    fn mover(&self) -> Seat {
+        Seat::new((self.own | self.other).count_ones() as usize % 2)
+    }
+}
+
+#[inline]
+fn has_four(stones: u64) -> bool {
+    DIRECTIONS.iter().any(|step| {
+        let pairs = stones & (stones >> step);
+        pairs & (pairs >> (2 * step)) != 0
+    })
+}
+
+impl Game for ConnectFour {
+    const NAME: &'static str = "connect-four";
+    type Move = Column;
+    type Setup = NoSetup;
+
+    fn start(_: &NoSetup, _: &mut Random) -> Self {
+        Self::default()
+    }
+
+    #[inline]
+    fn seats(&self) -> usize {
+        2
+    }
+
+    #[inline]
+    fn status(&self) -> Status {
+        if has_four(self.other) || self.playable() == 0 { Status::Over } else { Status::Turn(self.mover()) }
+    }
+
+    #[inline]
+    fn result(&self) -> Values {
+        if has_four(self.other) { Values::win(self.mover().after(1, 2), 2) } else { Values::default() }
+    }
+
+    #[inline]
+    fn legal_moves(&self, moves: &mut Vec<Column>) {
+        moves.extend((0..COLUMNS as u8).map(Column).filter(|&column| self.landing(column) != 0));
+    }
+
+    #[inline]
+    fn play(&mut self, column: Column) {
+        *self = Self { own: self.other, other: self.own | self.landing(column) };
+    }
+
+    fn move_code(column: Column) -> u16 {
+        column.0.into()
+    }
+
+    #[inline]
+    fn winning_move(&self) -> Option<Column> {
+        let cells = self.winning_cells(self.own) & self.playable();
+        (cells != 0).then(|| Column::of(cells))
+    }
+}
+
+impl Notation for ConnectFour {
+    /// Reads the columns played, such as `4453`, or `start`. What follows a blank is ignored.
+    fn parse_position(text: &str) -> Result<Self, RulesError> {
+        let mut state = Self::default();
+        let columns = text.split_whitespace().next().filter(|word| !word.eq_ignore_ascii_case("start"));
+        for (index, digit) in columns.unwrap_or_default().chars().enumerate() {
+            let refuse = |reason: String| Err(RulesError::Position(format!("move {}: {reason}", index + 1)));
+            let column = match digit {
+                '1'..='7' => Column(digit as u8 - b'1'),
+                _ => return refuse(format!("{digit:?} is not a column from 1 to 7")),
+            };
+            if state.status() == Status::Over {
+                return refuse("the game is already over".to_owned());
+            }
+            if state.landing(column) == 0 {
+                return refuse(format!("column {digit} is full"));
+            }
+            state.play(column);
+        }
+        Ok(state)
+    }
+
+    fn move_text(&self, column: Column) -> String {
+        (column.0 + 1).to_string()
+    }
+}
+
+impl TryFrom<[u64; 2]> for ConnectFour {
+    type Error = RulesError;
+
+    fn try_from([own, other]: [u64; 2]) -> Result<Self, RulesError> {
+        let all = own | other;
+        let stacked = all & !BOARD == 0 && (all + BOTTOM) & all == 0;
+        let in_turn = other.count_ones().wrapping_sub(own.count_ones()) <= 1;
+        if stacked && in_turn && own & other == 0 && !has_four(own) {
+            Ok(Self { own, other })
+        } else {
+            Err(RulesError::Position("no game of Connect Four leaves these stones".to_owned()))
+        }
+    }
+}
+
+impl From<ConnectFour> for [u64; 2] {
+    fn from(state: ConnectFour) -> Self {
+        state.stones()
+    }
+}

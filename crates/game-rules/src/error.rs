@@ -1,0 +1,24 @@
+/// Why a position, a move or a set-up was refused.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum RulesError {
+    /// The text is not a position, or no game could reach it.
+    #[error("{0}")]
+    Position(String),
+    /// The text names no legal move.
+    #[error("`{text}` is not a legal move; the legal moves are {legal}")]
+    Move {
+        /// What was asked for.
+        text: String,
+        /// The legal moves, with commas between.
+        legal: String,
+    },
+    /// The game cannot be set up that way.
+    #[error("{field}: {reason}")]
+    Setup {
+        /// The field of the set-up that is at fault.
+        field: &'static str,
+        /// What is wrong, and what is allowed.
+        reason: String,
+    },
+}

@@ -1,0 +1,112 @@
+use std::fmt::Debug;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::{Random, RulesError, Scoring, Seat, Values};
+
+/// What happens next in a game.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Status {
+    /// This seat chooses a move. It may have made the last one too.
+    Turn(Seat),
+    /// One of [`Game::chance_outcomes`] happens.
+    Chance,
+    /// The rules have ended the game, and [`Game::result`] holds.
+    Over,
+}
+
+/// The set-up of a game that has no options.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct NoSetup {}
+
+/// One of the games that a match adds up to a single result, such as a round of Blob.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Leg<G> {
+    /// Where it starts.
+    pub start: G,
+    /// The place at the table that has seat 0 in this leg.
+    pub first: Seat,
+}
+
+/// The whole state of a game, hidden cards included, and its rules.
+///
+/// States are stored through serde, so deserialising must refuse any state that the other methods cannot handle.
+pub trait Game: Clone + Debug + PartialEq + Send + Sync + Serialize + DeserializeOwned + 'static {
+    /// The name in commands, shards and model files.
+    const NAME: &'static str;
+    /// What the values mean.
+    const SCORING: Scoring = Scoring::WinLoss;
+    /// Whether the state holds something that the mover cannot see. If so, implement [`Game::sample_world`].
+    const HIDDEN: bool = false;
+
+    /// A seat's move, or a chance outcome.
+    type Move: Copy + Debug + Eq + Send + Sync + 'static;
+    /// The options that a configuration sets, such as the number of players.
+    type Setup: Clone + Debug + Default + PartialEq + Send + Sync + Serialize + DeserializeOwned + 'static;
+
+    /// A new game. The set-up has passed [`Game::check_setup`].
+    fn start(setup: &Self::Setup, random: &mut Random) -> Self;
+
+    /// The number of seats, from 1 to 8. It holds for the whole game.
+    fn seats(&self) -> usize;
+
+    /// What happens next.
+    fn status(&self) -> Status;
+
+    /// Each seat's value once the game is over.
+    fn result(&self) -> Values;
+
+    /// Appends the mover's moves, of which there is at least one. They and their order depend only on what the
+    /// mover can see. Called on a seat's turn only.
+    fn legal_moves(&self, moves: &mut Vec<Self::Move>);
+
+    /// Makes a legal move or applies a chance outcome.
+    fn play(&mut self, chosen: Self::Move);
+
+    /// The number that a move is stored as. It tells apart the moves of one state, and never changes.
+    fn move_code(chosen: Self::Move) -> u16;
+
+    /// Refuses a set-up that cannot be played.
+    fn check_setup(_setup: &Self::Setup) -> Result<(), RulesError> {
+        Ok(())
+    }
+
+    /// The outcomes of a chance event, with positive weights.
+    fn chance_outcomes(&self) -> Vec<(Self::Move, f32)> {
+        Vec::new()
+    }
+
+    /// A state that the mover cannot tell from this one, drawn without a look at what is hidden.
+    fn sample_world(&self, _random: &mut Random) -> Self {
+        self.clone()
+    }
+
+    /// A move that ends the game with the mover's win, if the rules can find one cheaply. Search then spends no
+    /// evaluation on the position.
+    fn winning_move(&self) -> Option<Self::Move> {
+        None
+    }
+
+    /// The legs of one game of a match. They all have the same number of seats.
+    fn series(setup: &Self::Setup, random: &mut Random) -> Vec<Leg<Self>> {
+        vec![Leg { start: Self::start(setup, random), first: Seat::new(0) }]
+    }
+
+    /// Appends the moves that [`perft`](crate::perft) follows.
+    fn continuations(&self, moves: &mut Vec<Self::Move>) {
+        moves.extend(self.moves());
+    }
+
+    /// The legal moves or chance outcomes in a new list, which is empty once the game is over.
+    fn moves(&self) -> Vec<Self::Move> {
+        let mut moves = Vec::new();
+        match self.status() {
+            Status::Turn(_) => self.legal_moves(&mut moves),
+            Status::Chance => moves.extend(self.chance_outcomes().iter().map(|outcome| outcome.0)),
+            Status::Over => {}
+        }
+        moves
+    }
+}

@@ -1,0 +1,166 @@
+//! Blob's rules, its notation and its sampler of worlds.
+
+mod shared;
+
+use std::collections::HashMap;
+
+use game_rules::blob::{Card, Cards, Move, Setup, Suit};
+use game_rules::{Blob, Game, Notation, Seat, Status, random_move, seeded};
+use proptest::prelude::*;
+use serde_json::Value;
+
+fn cards(text: &str) -> Cards {
+    text.split_whitespace().map(|card| card.parse::<Card>().unwrap()).collect()
+}
+
+fn played(hands: &[&str], trump: Option<Suit>, moves: &str) -> Blob {
+    let mut round = Blob::new(&hands.iter().map(|hand| cards(hand)).collect::<Vec<_>>(), trump).unwrap();
+    moves.split_whitespace().for_each(|text| round.play(round.parse_move(text).unwrap()));
+    round
+}
+
+#[test]
+fn every_refereed_decision_agrees() {
+    let Some(deals) = shared::read("oh-hell/deals.jsonl") else { return };
+    let text = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
+    let list = |value: &Value| value.as_array().unwrap().clone();
+    for line in deals.lines() {
+        let deal: Value = serde_json::from_str(line).unwrap();
+        let players = list(&deal["hands"]).len();
+        let place = |seat: Seat| (seat.index() + deal["dealer"].as_u64().unwrap() as usize + 1) % players;
+        let hand =
+            |seat| list(&deal["hands"][place(seat)]).iter().map(|card| text(card).parse::<Card>().unwrap()).collect();
+        let hands: Vec<Cards> = Seat::all(players).map(hand).collect();
+        let mut round = Blob::with_long_hands(&hands, Some(text(&deal["trump"]).parse().unwrap())).unwrap();
+        for decision in list(&deal["decisions"]) {
+            assert_eq!(decision["player"], place(round.mover()));
+            let mut ours: Vec<String> = round.moves().into_iter().map(|chosen| round.move_text(chosen)).collect();
+            let mut theirs: Vec<String> = list(&decision["legal"]).iter().map(text).collect();
+            ours.sort();
+            theirs.sort();
+            assert_eq!(ours, theirs, "deal {}", deal["id"]);
+            round.play(round.parse_move(&text(&decision["action"])).unwrap());
+        }
+        assert_eq!(round.status(), Status::Over);
+        for seat in Seat::all(players) {
+            let (bid, won) = (&deal["bids"][place(seat)], &deal["tricks_won"][place(seat)]);
+            assert_eq!(*won, round.tricks_won(seat));
+            assert_eq!(u64::from(round.points(seat)), if bid == won { 10 + bid.as_u64().unwrap() } else { 0 });
+        }
+    }
+    assert_eq!(deals.lines().count(), 200);
+}
+
+#[test]
+fn trick_winner_leads_next() {
+    let hands = ["KD 3C", "2S 4C", "AD 5C"];
+    assert_eq!(played(&hands, Some(Suit::Spades), "0 0 0 KD 2S AD").mover(), Seat::new(1));
+    assert_eq!(played(&hands, None, "0 0 0 KD 2S AD").mover(), Seat::new(2));
+}
+
+#[test]
+fn full_game_goes_down_and_up_with_trump_and_deal_rotating() {
+    let legs = Blob::series(&Setup::new(3, 3), &mut seeded(&[1]));
+    let summary = |leg: &game_rules::Leg<Blob>| {
+        format!("{}{}{}", leg.start.cards(), leg.start.trump().map_or('-', Suit::letter), leg.first.index())
+    };
+    assert_eq!(legs.iter().map(summary).collect::<Vec<_>>(), ["3S0", "2H1", "1C2", "1D0", "1-1", "2S2", "3H0"]);
+    assert_eq!(Setup::default().rounds().count(), 17);
+}
+
+#[test]
+fn impossible_observations_are_refused_by_cause() {
+    let cases = [
+        (r#""players":9,"cards":1,"trump":null,"hand":["AS"]"#, "3 to 8 players"),
+        (r#""players":5,"cards":11,"trump":null,"hand":[]"#, "1 to 10 cards"),
+        (r#""players":3,"cards":1,"hand":["AS"]"#, "trump"),
+        (r#""players":3,"cards":1,"trump":"X","hand":["AS"]"#, "`X` is not a suit"),
+        (r#""players":3,"cards":1,"trump":"S","hand":["1S"]"#, "`1S` is not a card"),
+        (r#""players":3,"cards":2,"trump":"S","hand":["AS","AS"]"#, "AS appears twice"),
+        (r#""players":3,"cards":2,"trump":"S","hand":["AS"]"#, "holds 2"),
+        (r#""players":3,"cards":1,"trump":"S","hand":["AS"],"bids":[256]"#, "bid 256"),
+        (r#""players":3,"cards":1,"trump":"S","hand":["AS"],"bids":[0,0,1]"#, "dealer may not bid 1"),
+        (r#""players":3,"cards":1,"trump":"S","hand":["AS"],"bids":[0,0,0,0]"#, "more bids"),
+        (r#""players":3,"cards":1,"trump":"S","hand":["AS"],"plays":["2S"]"#, "before every seat"),
+        (
+            r#""players":3,"cards":2,"trump":"S","hand":["AD"],"bids":[0,0,0],"plays":["2D","2S","3D"]"#,
+            "cannot have AD",
+        ),
+    ];
+    for (fields, cause) in cases {
+        let error = Blob::parse_position(&format!("{{{fields}}}")).unwrap_err().to_string();
+        assert!(error.contains(cause), "{fields}: {error}");
+    }
+}
+
+#[test]
+fn voids_that_leave_no_deal_are_refused() {
+    let hand = r#"["2H","3H","4H","5H","6H","7H","8H","9H","TH","JH","QH","KH"]"#;
+    let text = format!(
+        r#"{{"players":4,"cards":13,"trump":null,"hand":{hand},"bids":[0,0,0,0],"plays":["AS","2D","3D","4D"]}}"#
+    );
+    assert!(Blob::parse_position(&text).unwrap_err().to_string().contains("cannot be dealt"));
+}
+
+#[test]
+fn worlds_are_evenly_likely_under_unequal_voids() {
+    // Seat 1 lacks spades and seat 2 lacks hearts, and each holds one card.
+    let round = played(&["AS AH 2C", "2H 3C 4C", "2S 2D 3D"], None, "0 0 0 AS 3C 2S AH 2H 2D");
+    let unseen = Cards::DECK - round.played() - cards("2C");
+    let mut expected = HashMap::new();
+    for one in (unseen - Suit::Spades.cards()).iter() {
+        for other in (unseen - Suit::Hearts.cards() - one.into()).iter() {
+            *expected.entry((one.suit() as u8, other.suit() as u8)).or_insert(0.0) += 1.0;
+        }
+    }
+    let (worlds, draws, random) = (expected.values().sum::<f64>(), 100_000, &mut seeded(&[2]));
+    let mut counts = HashMap::new();
+    for _ in 0..draws {
+        let world = round.sample_world(random);
+        let suit = |seat| world.hand(Seat::new(seat)).first().unwrap().suit() as u8;
+        *counts.entry((suit(1), suit(2))).or_insert(0.0) += 1.0 / f64::from(draws);
+    }
+    assert_eq!(counts.len(), expected.len());
+    for (suits, share) in counts {
+        assert!((share - expected[&suits] / worlds).abs() < 0.004, "{suits:?}: {share}");
+    }
+}
+
+proptest! {
+    #[test]
+    fn every_sampled_world_could_have_produced_the_history(seed: u64, players in 3..=8_usize, spare in 0..3_usize) {
+        let random = &mut seeded(&[seed]);
+        let mut setup = Setup::new(players, (52 / players).min(13) - spare);
+        setup.fixed_cards = true;
+        let mut round = Blob::start(&setup, random);
+        let mut history: Vec<(Seat, Move)> = Vec::new();
+        while let Some(chosen) = random_move(&round, random) {
+            let world = round.sample_world(random);
+            prop_assert_eq!(world.observation(), round.observation());
+            let mut dealt: Vec<Cards> = Seat::all(players).map(|seat| world.hand(seat)).collect();
+            for &(seat, earlier) in &history {
+                if let Move::Play(card) = earlier {
+                    dealt[seat.index()] = dealt[seat.index()] | card.into();
+                }
+            }
+            let mut replayed = Blob::new(&dealt, round.trump()).unwrap();
+            for &(_, earlier) in &history {
+                prop_assert!(replayed.moves().contains(&earlier));
+                replayed.play(earlier);
+            }
+            prop_assert_eq!(replayed, world);
+            history.push((round.mover(), chosen));
+            round.play(chosen);
+        }
+    }
+
+    #[test]
+    fn observation_reads_back(seed: u64, plies in 0..40) {
+        let random = &mut seeded(&[seed]);
+        let mut round = Blob::start(&Setup::default(), random);
+        for _ in 0..plies {
+            random_move(&round, random).into_iter().for_each(|chosen| round.play(chosen));
+        }
+        prop_assert_eq!(Blob::parse_position(&round.observation()).unwrap().observation(), round.observation());
+    }
+}

@@ -1,0 +1,22 @@
+use game_rules::Game;
+
+/// A position that search wants evaluated. It is a seat's turn.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Leaf<'a, G: Game> {
+    /// The position, in a sampled world if the game hides anything.
+    pub state: &'a G,
+    /// The moves to give logits for, which is none if only values are wanted.
+    pub moves: &'a [G::Move],
+    /// Whether values are wanted.
+    pub wants_values: bool,
+}
+
+/// The answer for a [`Leaf`].
+#[derive(Clone, Copy, Debug)]
+pub struct Evaluation<'a> {
+    /// A logit for each of the leaf's moves.
+    pub logits: &'a [f32],
+    /// A value for each seat, from the leaf's mover on. It is not read unless values were wanted.
+    pub values: &'a [f32],
+}

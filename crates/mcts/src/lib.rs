@@ -1,0 +1,40 @@
+//! Monte Carlo tree search, as a state machine that hands out leaves and takes evaluations back.
+//!
+//! It has no threads, clocks, tensors or I/O, so the caller decides how leaves are batched. Values are one number
+//! for each seat, and each seat maximises its own utility. With hidden cards it searches sampled worlds.
+//!
+//! ```
+//! use game_rules::{ConnectFour, Notation, seeded};
+//! use mcts::{Evaluation, Search, SearchConfig};
+//!
+//! let state = ConnectFour::parse_position("12121")?;
+//! let random = &mut seeded(&[1]);
+//! let mut search = Search::new(SearchConfig::default());
+//! search.start(&state, random);
+//! while !search.is_done() {
+//!     let mut move_counts = Vec::new();
+//!     search.gather(usize::MAX, random, |leaf| move_counts.push(leaf.moves.len()));
+//!     // An evaluator that knows nothing: equal logits, and a draw.
+//!     search.absorb(move_counts.iter().map(|&count| Evaluation { logits: &[0.0; 7][..count], values: &[0.0; 2] }));
+//! }
+//! assert_eq!(state.move_text(search.decide(0.0, random).chosen), "1");
+//! # Ok::<(), game_rules::RulesError>(())
+//! ```
+
+mod backup;
+mod config;
+mod decision;
+mod descent;
+mod distribution;
+mod gumbel;
+mod leaf;
+mod noise;
+mod puct;
+mod search;
+mod tree;
+
+pub use config::{InvalidSetting, MAX_SIMULATIONS, Method, SearchConfig};
+pub use decision::{Decision, RootMove};
+pub use distribution::sharpen;
+pub use leaf::{Evaluation, Leaf};
+pub use search::Search;

@@ -1,0 +1,235 @@
+//! Search against exhaustive answers, and the faults that searches are known for.
+
+mod toys;
+
+use game_rules::rand::RngExt;
+use game_rules::{Blob, Chess, ConnectFour, DiceRace, Game, Notation, Seat, Status, Values, random_move, seeded};
+use mcts::{Decision, Evaluation, Leaf, Method, Search, SearchConfig, sharpen};
+use proptest::prelude::*;
+use toys::{Maze, finish, ignorant};
+
+const METHODS: [Method; 4] = [Method::Puct, Method::Gumbel, Method::OnePly, Method::OnePlyRealDeal];
+
+fn config(method: Method, simulations: u32) -> SearchConfig {
+    let mut config = SearchConfig::default();
+    (config.method, config.simulations) = (method, simulations);
+    config
+}
+
+fn searched<G: Game>(
+    state: &G,
+    config: SearchConfig,
+    judge: impl FnMut(&Leaf<G>) -> (Vec<f32>, [f32; 8]),
+) -> Decision<G::Move> {
+    let (mut search, random) = (Search::new(config), &mut seeded(&[7]));
+    search.start(state, random);
+    finish(&mut search, random, judge);
+    search.decide(0.0, random)
+}
+
+fn after<G: Game>(state: &G, chosen: G::Move) -> G {
+    let mut next = state.clone();
+    next.play(chosen);
+    next
+}
+
+fn max_n(state: &Maze) -> Values {
+    match state.status() {
+        Status::Over => state.result(),
+        Status::Chance => {
+            let mut mean = max_n(&after(state, 0));
+            mean.blend(&max_n(&after(state, 1)), 0.75);
+            mean
+        }
+        Status::Turn(mover) => {
+            let utility = |values: &Values| Maze::<false>::SCORING.utility(values, mover, 3);
+            let children = state.moves().into_iter().map(|chosen| max_n(&after(state, chosen)));
+            children.max_by(|one, other| utility(one).total_cmp(&utility(other))).unwrap()
+        }
+    }
+}
+
+/// Logits from what the mover sees, and values from the whole world.
+fn peeking_values(leaf: &Leaf<Blob>) -> (Vec<f32>, [f32; 8]) {
+    let hands = Seat::all(leaf.state.seats()).flat_map(|seat| leaf.state.hand(seat).iter());
+    let ranks: Vec<u64> = hands.map(|card| card.rank().into()).collect();
+    (leaf.moves.iter().map(|&chosen| f32::from(Blob::move_code(chosen) % 3)).collect(), seeded(&ranks).random())
+}
+
+#[test]
+fn forced_move_costs_no_evaluation() {
+    let state = Chess::parse_position("7k/8/8/8/8/8/r7/K6r w - -").unwrap();
+    for method in METHODS {
+        let decision = searched(&state, config(method, 100), |_| panic!("nothing needs evaluating"));
+        assert_eq!((state.move_text(decision.chosen), decision.values), ("a1a2".to_owned(), None));
+    }
+}
+
+#[test]
+fn no_simulations_is_the_policy_alone() {
+    let state = ConnectFour::parse_position("121212").unwrap();
+    for method in METHODS {
+        let mut evaluations = 0;
+        let decision = searched(&state, config(method, 0), |_| {
+            evaluations += 1;
+            (vec![0.0, 0.0, 0.0, 0.0, 1.0, 0.0, 0.0], [0.0; 8])
+        });
+        assert_eq!((decision.chosen.index(), evaluations), (4, 1));
+        assert!(decision.moves.iter().all(|root| root.visits == 0 && root.values.is_none()));
+    }
+}
+
+#[test]
+fn proofs_overrule_a_misleading_network() {
+    let misleading =
+        |leaf: &Leaf<ConnectFour>| (leaf.moves.iter().map(|column| 0.3 * column.index() as f32).collect(), [0.0; 8]);
+    for method in [Method::Puct, Method::Gumbel] {
+        for (position, best, value) in [("121212", "1", 1.0), ("12121", "1", 0.0), ("3344", "5", 1.0)] {
+            let state = ConnectFour::parse_position(position).unwrap();
+            let decision = searched(&state, config(method, 400), misleading);
+            let Status::Turn(mover) = state.status() else { unreachable!() };
+            assert!([best, "2"].contains(&&*state.move_text(decision.chosen)), "{method:?} in {position}");
+            assert!((decision.values.unwrap()[mover] - value).abs() < 0.3, "{method:?} in {position}");
+        }
+    }
+}
+
+#[test]
+fn dice_are_weighed_by_their_odds() {
+    let near_the_goal = DiceRace::try_from(([5, 7], false, false)).unwrap();
+    let decision = searched(&near_the_goal, config(Method::Puct, 500), ignorant);
+    assert_eq!(decision.chosen, game_rules::dice_race::Move::Throw);
+    assert!((decision.values.unwrap()[Seat::new(0)] + 0.5).abs() < 0.1, "{decision:?}");
+}
+
+#[test]
+fn descent_ends_in_games_that_cycle() {
+    let visits = |decision: Decision<_>| decision.moves.iter().map(|root| root.visits).sum::<u32>();
+    assert_eq!(visits(searched(&Maze::<true>(vec![0]), config(Method::Puct, 3), ignorant)), 3);
+    let shuffling = Chess::parse_position("k7/8/8/p1p1p1p1/P1P1P1P1/8/8/K7 w - -").unwrap();
+    let decision = searched(&shuffling, config(Method::Puct, 5000), ignorant);
+    assert_eq!(decision.moves.iter().map(|root| root.visits).sum::<u32>(), 5000);
+}
+
+#[test]
+fn extreme_logits_give_a_distribution() {
+    for (method, logit) in METHODS.into_iter().flat_map(|method| [-1e4, 1e30, f32::NAN].map(|logit| (method, logit))) {
+        let decision =
+            searched(&ConnectFour::default(), config(method, 20), |leaf| (vec![logit; leaf.moves.len()], [0.0; 8]));
+        assert!((decision.moves.iter().map(|root| root.policy).sum::<f32>() - 1.0).abs() < 1e-4);
+        assert!(decision.moves.iter().all(|root| (root.prior - 1.0 / 7.0).abs() < 1e-6));
+    }
+}
+
+#[test]
+fn reused_root_keeps_its_visits_and_gets_noise() {
+    let mut favourites = std::collections::HashSet::new();
+    let mut noisy = config(Method::Puct, 200);
+    (noisy.noise, noisy.dirichlet_alpha, noisy.dirichlet_share) = (true, 0.001, 0.9);
+    for seed in 0..30 {
+        let (mut search, mut state, first) = (Search::new(noisy.clone()), ConnectFour::default(), &mut seeded(&[0]));
+        search.start(&state, first);
+        finish(&mut search, first, ignorant);
+        let decision = search.decide(0.0, first);
+        state.play(decision.chosen);
+        search.advance(decision.chosen);
+        let second = &mut seeded(&[1, seed]);
+        search.start(&state, second);
+        finish(&mut search, second, ignorant);
+        let next = search.decide(0.0, second);
+        let kept = decision.moves[decision.chosen.index()].visits - 1;
+        assert_eq!((next.moves.iter().map(|root| root.visits).sum::<u32>(), search.simulations()), (kept + 200, 200));
+        favourites.insert(next.chosen.index());
+    }
+    assert!(favourites.len() > 3);
+}
+
+#[test]
+fn tree_is_not_reused_for_another_position() {
+    let (mut search, random) = (Search::new(config(Method::Puct, 50)), &mut seeded(&[]));
+    for position in ["", "77"] {
+        search.start(&ConnectFour::parse_position(position).unwrap(), random);
+        finish(&mut search, random, ignorant);
+        let decision = search.decide(0.0, random);
+        assert_eq!(decision.moves.iter().map(|root| root.visits).sum::<u32>(), 50);
+        search.advance(decision.chosen);
+    }
+}
+
+#[test]
+fn all_worlds_share_one_batch() {
+    let random = &mut seeded(&[]);
+    let state = Blob::series(&Default::default(), random).remove(0).start;
+    for (method, leaves) in [(Method::Puct, 5), (Method::Gumbel, 5), (Method::OnePly, 5 * 8)] {
+        let mut config = config(method, 30);
+        config.worlds = 5;
+        let mut search = Search::new(config);
+        search.start(&state, random);
+        assert_eq!(search.gather(100, random, |_| {}), 1);
+        search.absorb([Evaluation { logits: &[0.0; 8], values: &[0.0; 8] }]);
+        assert_eq!(search.gather(100, random, |_| {}), leaves, "{method:?}");
+    }
+}
+
+proptest! {
+    #[test]
+    fn three_seats_with_double_moves_and_dice_agree_with_max_n(seed: u64, leaves in 1..6_u32, gumbel: bool) {
+        let state = Maze(vec![seed]);
+        let mut config = config(if gumbel { Method::Gumbel } else { Method::Puct }, 3000);
+        (config.leaves, config.exploration) = (leaves, 20.0);
+        let decision = searched(&state, config, ignorant);
+        for root in decision.moves {
+            let (found, exact) = (root.values.unwrap(), max_n(&after(&state, root.chosen)));
+            prop_assert!(found.0.iter().zip(exact.0).all(|(found, exact)| (found - exact).abs() < 1e-5));
+        }
+    }
+
+    #[test]
+    fn visits_add_up_to_the_budget(simulations in 1..150_u32, worlds in 1..5_u32, leaves in 1..40_u32, gumbel: bool) {
+        let mut config = config(if gumbel { Method::Gumbel } else { Method::Puct }, simulations);
+        (config.leaves, config.worlds, config.noise) = (leaves, worlds, true);
+        let state = Blob::series(&Default::default(), &mut seeded(&[])).remove(0).start;
+        let decision = searched(&state, config, peeking_values);
+        prop_assert_eq!(decision.moves.iter().map(|root| root.visits).sum::<u32>(), simulations * worlds);
+    }
+
+    #[test]
+    fn virtual_loss_is_zero_after_any_exit(rounds in 0..6, leaves in 1..64_u32, method in 0..4_usize) {
+        let mut config = config(METHODS[method], 300);
+        config.leaves = leaves;
+        let (mut search, random) = (Search::new(config), &mut seeded(&[]));
+        search.start(&ConnectFour::default(), random);
+        for _ in 0..rounds {
+            search.gather(64, random, |_| {});
+            search.absorb(std::iter::repeat(Evaluation { logits: &[0.0; 7], values: &[0.0; 2] }));
+        }
+        search.gather(64, random, |_| {});
+        search.stop();
+        prop_assert!(search.is_done() && search.virtual_visits() == 0);
+        prop_assert_eq!(search.decide(0.0, random).moves.iter().map(|root| root.visits).sum::<u32>(), search.simulations());
+    }
+
+    #[test]
+    fn deals_with_one_observation_get_one_move(seed: u64, plies in 0..25, method in 0..4_usize, simulations in 0..20_u32) {
+        let random = &mut seeded(&[seed]);
+        let mut state = Blob::series(&Default::default(), random).remove(0).start;
+        for _ in 0..plies {
+            state.play(random_move(&state, random).unwrap());
+        }
+        let mut config = config(METHODS[method], simulations);
+        config.worlds = 3;
+        let [one, other] = [state.sample_world(random), state].map(|deal| searched(&deal, config.clone(), peeking_values));
+        prop_assert_eq!(one.chosen, other.chosen);
+        prop_assert!(one == other || config.method == Method::OnePlyRealDeal);
+    }
+
+    #[test]
+    fn any_temperature_gives_a_distribution(
+        visits in prop::collection::vec(0..10_000_000_u32, 1..40),
+        temperature in prop_oneof![Just(0.0), 0.0..0.01_f32, 0.0..100.0_f32],
+    ) {
+        let mut weights: Vec<f32> = visits.iter().map(|&visits| visits as f32).collect();
+        sharpen(&mut weights, temperature);
+        prop_assert!((weights.iter().sum::<f32>() - 1.0).abs() < 1e-4 && weights.iter().all(|&weight| weight >= 0.0));
+    }
+}

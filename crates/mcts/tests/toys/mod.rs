@@ -1,0 +1,68 @@
+//! Toy games, and a driver for searching them.
+
+use game_rules::rand::RngExt;
+use game_rules::{Game, NoSetup, Random, Scoring, Seat, Status, Values, seeded};
+use mcts::{Evaluation, Leaf, Search};
+use serde::{Deserialize, Serialize};
+
+/// Runs a started search to its end. `judge` gives a leaf's logits and values.
+pub fn finish<G: Game>(
+    search: &mut Search<G>,
+    random: &mut Random,
+    mut judge: impl FnMut(&Leaf<G>) -> (Vec<f32>, [f32; 8]),
+) {
+    while !search.is_done() {
+        let mut answers = Vec::new();
+        let gathered = search.gather(50, random, |leaf| answers.push(judge(&leaf)));
+        assert!(gathered == answers.len() && gathered <= 50 && (gathered > 0 || search.is_done()));
+        search.absorb(answers.iter().map(|(logits, values)| Evaluation { logits, values }));
+        assert_eq!(search.virtual_visits(), 0);
+    }
+}
+
+/// Equal logits and a draw.
+pub fn ignorant<G: Game>(leaf: &Leaf<G>) -> (Vec<f32>, [f32; 8]) {
+    (vec![0.0; leaf.moves.len()], [0.0; 8])
+}
+
+/// A random tree for three seats, with double moves, forced moves and dice. With `ENDLESS` it is all forced moves.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Maze<const ENDLESS: bool = false>(pub Vec<u64>);
+
+impl<const ENDLESS: bool> Game for Maze<ENDLESS> {
+    const NAME: &'static str = "maze";
+    const SCORING: Scoring = Scoring::Points { unit: 1.0 };
+    type Move = u16;
+    type Setup = NoSetup;
+
+    fn start(_: &NoSetup, random: &mut Random) -> Self {
+        Self(vec![random.random()])
+    }
+    fn seats(&self) -> usize {
+        3
+    }
+    fn status(&self) -> Status {
+        match seeded(&self.0).random_range(0..4) {
+            _ if ENDLESS || self.0.len() == 1 => Status::Turn(Seat::new(1)),
+            _ if self.0.len() > 4 => Status::Over,
+            3 => Status::Chance,
+            seat => Status::Turn(Seat::new(seat)),
+        }
+    }
+    fn result(&self) -> Values {
+        Values::from_slice(&seeded(&self.0).random::<[f32; 3]>())
+    }
+    fn legal_moves(&self, moves: &mut Vec<u16>) {
+        let count = if ENDLESS { 1 } else { 1 + seeded(&self.0).random::<[u16; 2]>()[1] % 3 };
+        moves.extend(0..if self.0.len() == 1 { 3 } else { count });
+    }
+    fn chance_outcomes(&self) -> Vec<(u16, f32)> {
+        vec![(0, 1.0), (1, 3.0)]
+    }
+    fn play(&mut self, chosen: u16) {
+        self.0.push(chosen.into());
+    }
+    fn move_code(chosen: u16) -> u16 {
+        chosen
+    }
+}

@@ -1,0 +1,20 @@
+/// Why a network, a file or a device cannot be used.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum NetworkError {
+    /// The architecture is malformed, too large, or does not suit the encoder.
+    #[error("{0}")]
+    Architecture(String),
+    /// The device is not there.
+    #[error("{0}")]
+    Device(String),
+    /// The file is cut short, altered, or not one of ours.
+    #[error("it is damaged or not a Tabula file: {0}")]
+    Damaged(String),
+    /// The file comes from a later release.
+    #[error("it has format {0}, which needs a newer Tabula")]
+    NewerFormat(u32),
+    /// Training has diverged.
+    #[error("`{0}` holds numbers that are not finite")]
+    NotFinite(String),
+}

@@ -1,0 +1,43 @@
+//! Networks, their files, and the evaluators that run them on a CPU or with CUDA.
+//!
+//! A [`Network`] is a function of one flat vector of weights, built from an encoder's `Spec` and an
+//! [`Architecture`]. It has no normalisation, so it gives the same answer in training and in any batch. A
+//! [`ModelFile`] holds all that is needed to load one, and a [`TorchLoader`] makes evaluators of those.
+//!
+//! ```
+//! use encoding::{ConnectFourEncoder, Encoder};
+//! use evaluator::{Engine, EngineConfig};
+//! use network::{Device, ModelFile, Network, Precision, TorchLoader};
+//!
+//! let network = Network::new(ConnectFourEncoder.spec(), "resnet:2x32".parse()?)?;
+//! let model = ModelFile::untrained(network, 0).to_model()?;
+//! let config = EngineConfig::default();
+//! let engine = Engine::new(TorchLoader::new(Device::Cpu, Precision::Fp32, config.batch_size), model, config)?;
+//! assert_eq!(engine.version().0, 0);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod architecture;
+mod cpu;
+mod device;
+mod error;
+mod forward;
+mod layout;
+mod loader;
+mod model_file;
+mod precision;
+mod staged;
+mod stream;
+mod tensor_file;
+
+pub use architecture::{Architecture, Body};
+pub use device::{Device, use_one_thread};
+pub use error::NetworkError;
+pub use forward::{Weights, feature_tensor};
+pub use layout::{Network, Parameter};
+pub use loader::TorchLoader;
+pub use model_file::ModelFile;
+pub use precision::Precision;
+/// The version of `tch` that this crate's tensors belong to.
+pub use tch;
+pub use tensor_file::TensorFile;

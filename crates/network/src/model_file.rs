@@ -1,0 +1,62 @@
+use encoding::Spec;
+use encoding::game_rules::ModelVersion;
+use evaluator::Model;
+use serde::{Deserialize, Serialize};
+
+use crate::{Architecture, Network, NetworkError, TensorFile};
+
+#[derive(Serialize, Deserialize)]
+struct About {
+    encoder: Spec,
+    architecture: Architecture,
+    version: ModelVersion,
+}
+
+/// A network with its weights. Its file names the game, the encoder and the architecture, so it loads on its own.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ModelFile {
+    /// What the weights are for.
+    pub network: Network,
+    /// Its number in its run.
+    pub version: ModelVersion,
+    /// The flat weights.
+    pub weights: Vec<f32>,
+}
+
+impl ModelFile {
+    /// Version 0, before any training.
+    pub fn untrained(network: Network, seed: u64) -> Self {
+        Self { weights: network.initial_weights(seed), network, version: ModelVersion(0) }
+    }
+
+    /// A model with these flat weights, of which there are [`Network::flat_len`].
+    pub fn new(network: Network, version: ModelVersion, weights: Vec<f32>) -> Self {
+        Self { network, version, weights }
+    }
+
+    /// The model as it is stored, and as an engine takes it. Weights that are not finite are refused.
+    pub fn to_model(&self) -> Result<Model, NetworkError> {
+        let about = About {
+            encoder: self.network.spec().clone(),
+            architecture: self.network.architecture(),
+            version: self.version,
+        };
+        let tensors = self.network.parameters().iter().map(|parameter| {
+            (parameter.name.clone(), (parameter.shape.clone(), self.weights[parameter.range.clone()].to_vec()))
+        });
+        Ok(Model { version: self.version, bytes: TensorFile { about, tensors: tensors.collect() }.to_bytes()?.into() })
+    }
+
+    /// Reads and checks a model's bytes.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, NetworkError> {
+        let mut file = TensorFile::<About>::from_bytes(bytes)?;
+        let network = Network::new(file.about.encoder.clone(), file.about.architecture)?;
+        let mut weights = Vec::new();
+        for parameter in network.parameters() {
+            weights.resize(parameter.range.start, 0.0);
+            weights.extend(file.take(&parameter.name, &parameter.shape)?);
+        }
+        Ok(Self { network, version: file.about.version, weights })
+    }
+}

@@ -1,0 +1,69 @@
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+use tch::Kind;
+
+use crate::Device;
+
+/// The numbers that a network computes in. Weights are always stored, and optimised, in fp32.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Precision {
+    /// The fastest: fp16 on a GPU, bf16 on a CPU that has instructions for it, and otherwise fp32.
+    Auto,
+    /// Single precision.
+    Fp32,
+    /// IEEE half precision. Most CPUs only emulate it, slowly.
+    Fp16,
+    /// Half precision with the range of fp32.
+    Bf16,
+}
+
+impl Precision {
+    /// What it means on `device`, which is never `Auto`.
+    pub fn on(self, device: Device) -> Self {
+        match (self, device) {
+            (Self::Auto, Device::Cuda(_)) => Self::Fp16,
+            (Self::Auto, Device::Cpu) if cpu_has_bf16() => Self::Bf16,
+            (Self::Auto, Device::Cpu) => Self::Fp32,
+            (chosen, _) => chosen,
+        }
+    }
+
+    /// The kind of tensor that it means on `device`.
+    pub fn kind(self, device: Device) -> Kind {
+        match self.on(device) {
+            Self::Fp16 => Kind::Half,
+            Self::Bf16 => Kind::BFloat16,
+            Self::Auto | Self::Fp32 => Kind::Float,
+        }
+    }
+}
+
+#[cfg(target_arch = "x86_64")]
+fn cpu_has_bf16() -> bool {
+    std::arch::is_x86_feature_detected!("avx512bf16")
+}
+
+#[cfg(not(target_arch = "x86_64"))]
+fn cpu_has_bf16() -> bool {
+    false
+}
+
+impl fmt::Display for Precision {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(&format!("{self:?}").to_ascii_lowercase())
+    }
+}
+
+impl FromStr for Precision {
+    type Err = String;
+
+    fn from_str(text: &str) -> Result<Self, String> {
+        let found = [Self::Auto, Self::Fp32, Self::Fp16, Self::Bf16]
+            .into_iter()
+            .find(|one| one.to_string().eq_ignore_ascii_case(text));
+        found.ok_or_else(|| format!("`{text}` is not auto, fp32, fp16 or bf16"))
+    }
+}

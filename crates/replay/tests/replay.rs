@@ -1,0 +1,177 @@
+//! Shards, value targets, the window and the store.
+
+use std::collections::HashSet;
+
+use game_rules::{Blob, Chess, ConnectFour, DiceRace, Game, Notation, Seat, Status, Values, random_move, seeded};
+use proptest::prelude::*;
+use replay::{End, GameRecord, Item, Part, Ply, RunStatus, RunStore, Shard, ShardId, Window, WindowConfig, WorkerId};
+
+fn searched(code: u16, values: &[f32]) -> Ply {
+    let mut ply = Ply::unsearched(code).with_policy([(code, 1.0)].into_iter());
+    ply.values = values.to_vec();
+    ply
+}
+
+fn random_shard<G: Game>(games: usize, seed: u64) -> Shard<G> {
+    let random = &mut seeded(&[seed]);
+    let game = |_| {
+        let start = G::start(&Default::default(), random);
+        let (mut state, mut plies) = (start.clone(), Vec::new());
+        while let Some(chosen) = random_move(&state, random) {
+            let code = G::move_code(chosen);
+            plies.push(if state.status() == Status::Chance { Ply::unsearched(code) } else { searched(code, &[]) });
+            state.play(chosen);
+        }
+        GameRecord::new(start, plies, End::Finished)
+    };
+    Shard { games: (0..games).map(game).collect() }
+}
+
+fn window<G: Game>(change: impl FnOnce(&mut WindowConfig)) -> Window<G> {
+    let mut config = WindowConfig::default();
+    config.held_out = 0.0;
+    change(&mut config);
+    Window::new(config, 0)
+}
+
+fn id(sequence: u32) -> ShardId {
+    ShardId { worker: WorkerId(0), sequence }
+}
+
+/// Seat 0's value target for the start of a game of chess, whose moves come with search values for seat 0.
+fn first_target(position: &str, moves: &[(&str, f32)], end: End, lambda: f32) -> Values {
+    let start = Chess::parse_position(position).unwrap();
+    let mut state = start.clone();
+    let ply = |&(text, value): &(&str, f32)| {
+        let chosen = state.parse_move(text).unwrap();
+        state.play(chosen);
+        searched(Chess::move_code(chosen), &[value, -value])
+    };
+    let shard = Shard { games: vec![GameRecord::new(start.clone(), moves.iter().map(ply).collect(), end)] };
+    let mut window = window(|config| config.lambda = lambda);
+    window.add(id(0), &shard).unwrap();
+    let random = &mut seeded(&[]);
+    std::iter::repeat_with(|| window.sample(Part::Training, random).unwrap())
+        .find(|sample| sample.state == start)
+        .unwrap()
+        .values
+}
+
+#[test]
+fn winner_has_a_target_of_one_when_black_starts() {
+    let target = first_target("r7/8/8/8/8/6k1/8/6K1 b - -", &[("a8a1", 0.0)], End::Finished, 1.0);
+    assert_eq!(target, Values::win(Seat::new(1), 2));
+}
+
+#[test]
+fn target_mixes_later_searches_with_the_result() {
+    let moves = [("f2f3", 0.5), ("e7e5", 0.0), ("g2g4", 0.0), ("d8h4", -1.0)];
+    assert_eq!(first_target("start", &moves, End::Finished, 0.5)[Seat::new(0)], 0.25 - 0.125);
+}
+
+#[test]
+fn cut_game_is_worth_its_last_search_and_not_a_draw() {
+    assert_eq!(first_target("start", &[("e2e4", 0.75)], End::Cut, 1.0)[Seat::new(0)], 0.75);
+}
+
+#[test]
+fn records_that_break_the_rules_change_nothing() {
+    let faults: [fn(&mut GameRecord<ConnectFour>); 5] = [
+        |game| game.plies[2].code = 9,
+        |game| game.plies[2].policy[0].0 = 9,
+        |game| game.plies[2].values = vec![f32::NAN; 2],
+        |game| game.plies.truncate(3),
+        |game| game.end = End::Cut,
+    ];
+    for fault in faults {
+        let (mut shard, mut window) = (random_shard(3, 0), window(|_| {}));
+        fault(&mut shard.games[1]);
+        assert!(window.add(id(0), &shard).is_err());
+        assert!(window.total() == 0 && window.sample(Part::Training, &mut seeded(&[])).is_none());
+    }
+}
+
+#[test]
+fn whole_games_are_held_out() {
+    let mut window = window::<Blob>(|config| config.held_out = 0.3);
+    window.add(id(0), &random_shard(60, 0)).unwrap();
+    let deals = |part| {
+        let random = &mut seeded(&[]);
+        let dealt = |state: Blob| {
+            Seat::all(5).flat_map(|seat| state.hand(seat).iter()).collect::<game_rules::blob::Cards>() | state.played()
+        };
+        (0..5000).map(|_| format!("{:?}", dealt(window.sample(part, random).unwrap().state))).collect::<HashSet<_>>()
+    };
+    let (training, held_out) = (deals(Part::Training), deals(Part::HeldOut));
+    assert!(
+        training.is_disjoint(&held_out) && (8..30).contains(&held_out.len()) && training.len() + held_out.len() == 60
+    );
+}
+
+#[test]
+fn chance_events_replay_and_are_never_samples() {
+    let (shard, mut window) = (random_shard::<DiceRace>(20, 0), window(|_| {}));
+    window.add(id(0), &Shard::<DiceRace>::from_bytes(&shard.to_bytes().unwrap()).unwrap()).unwrap();
+    let random = &mut seeded(&[]);
+    assert!((0..500).all(|_| matches!(window.sample(Part::Training, random).unwrap().state.status(), Status::Turn(_))));
+    assert!(window.total() < shard.games.iter().map(|game| game.plies.len() as u64).sum());
+    assert!(Shard::<Blob>::from_bytes(&shard.to_bytes().unwrap()).unwrap_err().to_string().contains("dice-race"));
+}
+
+#[test]
+fn workers_that_join_together_get_different_numbers() {
+    let folder = tempfile::tempdir().unwrap();
+    let join = || RunStore::create(folder.path()).unwrap().join().unwrap();
+    let numbers: HashSet<_> =
+        std::thread::scope(|scope| [(); 8].map(|()| scope.spawn(join)).map(|thread| thread.join().unwrap()).into());
+    assert_eq!(numbers.len(), 8);
+}
+
+#[test]
+fn only_the_status_can_be_replaced() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = RunStore::create(&folder.path().join("a run #1 100%")).unwrap();
+    store.write(Item::Shard(id(0)), vec![1]).unwrap();
+    assert!(store.write(Item::Shard(id(0)), vec![2]).is_err());
+    assert_eq!([id(0), id(1)].map(|id| store.read(Item::Shard(id)).unwrap()), [Some(vec![1]), None]);
+    let mut status = RunStatus::default();
+    for steps in [1, 2] {
+        (status.steps, status.seconds) = (steps, 0.1 + 0.2);
+        store.set_status(&status).unwrap();
+        assert_eq!(store.status().unwrap().as_ref(), Some(&status));
+    }
+    let path = store.address_of(Item::Status);
+    std::fs::write(&path, std::fs::read_to_string(&path).unwrap().replace("\"steps\":2", "\"steps\":3")).unwrap();
+    assert!(store.status().is_err());
+}
+
+proptest! {
+    #[test]
+    fn shard_reads_back_unless_damaged(seed: u64, place: prop::sample::Index, bit in 0..8, cut: bool) {
+        let shard = random_shard::<Blob>(3, seed);
+        let mut bytes = shard.to_bytes().unwrap();
+        prop_assert_eq!(Shard::from_bytes(&bytes).unwrap(), shard);
+        let place = place.index(bytes.len());
+        if cut { bytes.truncate(place) } else { bytes[place] ^= 1_u8 << bit }
+        prop_assert!(matches!(Shard::<Blob>::from_bytes(&bytes), Err(replay::ReplayError::Damaged(_))));
+    }
+
+    #[test]
+    fn window_holds_the_latest_samples_and_can_be_rebuilt(sizes in prop::collection::vec(0..6_usize, 1..12), most in 1..300_u64) {
+        let shards: Vec<Shard<ConnectFour>> = sizes.iter().zip(0..).map(|(&games, seed)| random_shard(games, seed)).collect();
+        let mut config = WindowConfig::default();
+        (config.held_out, config.least, config.most, config.share) = (0.0, 20, most, 0.5);
+        let mut window = Window::new(config.clone(), 0);
+        shards.iter().zip(0..).for_each(|(shard, sequence)| window.add(id(sequence), shard).unwrap());
+        let total = shards.iter().flat_map(|shard| &shard.games).map(GameRecord::samples).sum::<usize>() as u64;
+        prop_assert_eq!(window.len(Part::Training), (total / 2).max(20).min(most).min(total));
+
+        let (earlier, ids) = window.contents();
+        let mut rebuilt = Window::new(config, earlier);
+        ids.iter().for_each(|&id| rebuilt.add(id, &shards[id.sequence as usize]).unwrap());
+        for seed in 0..20 {
+            let [one, other] = [&window, &rebuilt].map(|window| window.sample(Part::Training, &mut seeded(&[seed])).map(|s| s.state));
+            prop_assert_eq!(one, other);
+        }
+    }
+}

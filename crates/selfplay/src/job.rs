@@ -1,0 +1,79 @@
+use std::sync::Arc;
+
+use encoding::Encoder;
+use game_rules::Game;
+use mcts::{InvalidSetting, SearchConfig};
+use serde::{Deserialize, Serialize};
+
+/// How games are varied, and how many are played at once.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct SelfPlayConfig {
+    /// The games in flight on each thread.
+    pub games_per_thread: usize,
+    /// Each game begins with up to this many random moves, which are not trained on.
+    pub opening_plies: u32,
+    /// The temperature that moves are drawn at...
+    pub temperature: f32,
+    /// ...for this many searched moves of a game. After them the search's best is played.
+    pub temperature_plies: u32,
+    /// A game is cut after this many plies.
+    pub max_plies: u32,
+    /// The samples in a shard. A worker's first shards are smaller, so that learning starts at once.
+    pub shard_samples: usize,
+}
+
+impl Default for SelfPlayConfig {
+    fn default() -> Self {
+        Self {
+            games_per_thread: 64,
+            opening_plies: 0,
+            temperature: 1.0,
+            temperature_plies: 30,
+            max_plies: 1000,
+            shard_samples: 4096,
+        }
+    }
+}
+
+impl SelfPlayConfig {
+    /// Refuses settings that make no sense.
+    pub fn check(&self) -> Result<(), InvalidSetting> {
+        InvalidSetting::check("games_per_thread", self.games_per_thread, 1..=65_536)?;
+        InvalidSetting::check("max_plies", self.max_plies, 1..=100_000)?;
+        InvalidSetting::check("opening_plies", self.opening_plies, 0..=self.max_plies - 1)?;
+        InvalidSetting::check("temperature", self.temperature, 0.0..=100.0)?;
+        InvalidSetting::check("shard_samples", self.shard_samples, 1..=1_000_000)
+    }
+}
+
+/// What to play.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Job<G: Game> {
+    /// How positions are shown to the evaluator.
+    pub encoder: Arc<dyn Encoder<G>>,
+    /// The game's options.
+    pub setup: G::Setup,
+    /// The search for each move.
+    pub search: SearchConfig,
+    /// How games are varied, and how many are in flight.
+    pub config: SelfPlayConfig,
+    /// The search threads.
+    pub threads: usize,
+    /// Each game's deals and noise follow from this and the game's number.
+    pub seed: u64,
+    /// The games to play, or `None` to go on until stopped.
+    pub games: Option<u64>,
+    /// A worker also ends a shard whenever it has played a multiple of this many games.
+    pub games_per_iteration: u64,
+}
+
+impl<G: Game> Job<G> {
+    /// Endless games on one thread, with default settings.
+    pub fn new(encoder: Arc<dyn Encoder<G>>) -> Self {
+        let (setup, search, config) = Default::default();
+        Self { encoder, setup, search, config, threads: 1, seed: 0, games: None, games_per_iteration: u64::MAX }
+    }
+}

@@ -1,0 +1,76 @@
+//! One game in flight, and its record so far.
+
+use game_rules::rand::RngExt;
+use game_rules::{Game, ModelVersion, Random, Status, random_move, seeded};
+use mcts::{Decision, Search};
+use replay::{End, GameRecord, Ply};
+
+use crate::Job;
+
+pub(crate) struct Table<G: Game> {
+    pub search: Search<G>,
+    pub random: Random,
+    /// The model of the latest evaluation.
+    pub model: Option<ModelVersion>,
+    record: GameRecord<G>,
+    state: G,
+    opening_left: u32,
+    searched_plies: u32,
+    searching: bool,
+}
+
+impl<G: Game> Table<G> {
+    /// Game `number` of a job. It takes over a search, and so the memory of its tree.
+    pub fn new(job: &Job<G>, number: u64, search: Search<G>) -> Self {
+        let mut random = seeded(&[job.seed, number]);
+        let state = G::start(&job.setup, &mut random);
+        let opening_left = random.random_range(0..=job.config.opening_plies);
+        let record = GameRecord::new(state.clone(), Vec::new(), End::Finished);
+        Self { search, random, model: None, record, state, opening_left, searched_plies: 0, searching: false }
+    }
+
+    /// Plays on until a search has work to do, or returns the record if the game ends first.
+    pub fn play_on(&mut self, job: &Job<G>) -> Option<GameRecord<G>> {
+        loop {
+            if self.searching && !self.search.is_done() {
+                return None;
+            }
+            if std::mem::take(&mut self.searching) {
+                let warm = self.searched_plies < job.config.temperature_plies;
+                let decision = self.search.decide(if warm { job.config.temperature } else { 0.0 }, &mut self.random);
+                let ply = self.ply(&decision);
+                self.searched_plies += u32::from(decision.moves.len() > 1);
+                self.play(decision.chosen, ply);
+            }
+            let status = self.state.status();
+            if status == Status::Over || self.record.plies.len() >= job.config.max_plies as usize {
+                let end = if status == Status::Over { End::Finished } else { End::Cut };
+                return Some(GameRecord::new(self.record.start.clone(), std::mem::take(&mut self.record.plies), end));
+            }
+            if status == Status::Chance || self.opening_left > 0 {
+                self.opening_left -= u32::from(status != Status::Chance);
+                let chosen = random_move(&self.state, &mut self.random)?;
+                self.play(chosen, Ply::unsearched(G::move_code(chosen)));
+            } else {
+                self.search.start(&self.state, &mut self.random);
+                self.searching = true;
+            }
+        }
+    }
+
+    fn ply(&self, decision: &Decision<G::Move>) -> Ply {
+        let mut ply = Ply::unsearched(G::move_code(decision.chosen));
+        if decision.moves.len() > 1 {
+            ply = ply.with_policy(decision.moves.iter().map(|root| (G::move_code(root.chosen), root.policy)));
+            ply.values = decision.values.map_or(Vec::new(), |values| values.0[..self.state.seats()].to_vec());
+            (ply.probability, ply.model) = (Some(decision.probability), self.model);
+        }
+        ply
+    }
+
+    fn play(&mut self, chosen: G::Move, ply: Ply) {
+        self.state.play(chosen);
+        self.search.advance(chosen);
+        self.record.plies.push(ply);
+    }
+}

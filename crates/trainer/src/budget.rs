@@ -1,0 +1,49 @@
+use serde::{Deserialize, Serialize};
+
+/// How long to train.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Limit {
+    /// Wall time.
+    Seconds(f64),
+    /// Games played and learnt from.
+    Games(u64),
+}
+
+/// A limit and how much of it is spent. The learning rate decays over it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Budget {
+    /// What there is to spend.
+    pub limit: Limit,
+    /// The wall time spent.
+    pub seconds: f64,
+    /// The games taken in.
+    pub games: u64,
+    /// The steps made.
+    pub steps: u64,
+}
+
+impl Budget {
+    /// None of it spent.
+    pub fn new(limit: Limit) -> Self {
+        Self { limit, seconds: 0.0, games: 0, steps: 0 }
+    }
+
+    /// The share that is spent. Games count only as far as they are learnt from, so `steps_owed` holds it back.
+    pub fn progress(&self, steps_owed: u64) -> f64 {
+        let share = match self.limit {
+            Limit::Seconds(limit) => self.seconds / limit,
+            Limit::Games(limit) if steps_owed == 0 => self.games as f64 / limit as f64,
+            Limit::Games(limit) => {
+                (self.games as f64 / limit as f64).min(1.0) * self.steps as f64 / (self.steps + steps_owed) as f64
+            }
+        };
+        share.min(1.0)
+    }
+
+    /// The share of the peak learning rate for the next step.
+    pub fn rate(&self, steps_owed: u64, warmup_steps: u64) -> f64 {
+        ((self.steps + 1) as f64 / warmup_steps.max(1) as f64).min(1.0) * (1.0 - self.progress(steps_owed))
+    }
+}

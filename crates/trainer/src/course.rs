@@ -1,0 +1,73 @@
+use std::sync::Arc;
+
+use encoding::Encoder;
+use game_rules::Game;
+use network::{Architecture, Device, Precision};
+use replay::WindowConfig;
+use serde::{Deserialize, Serialize};
+
+/// How to optimise.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct TrainingConfig {
+    /// The samples in a step.
+    pub batch_size: usize,
+    /// The mean number of times that a sample is used. The trainer waits rather than exceed it.
+    pub reuse: f64,
+    /// AdamW's rate at its peak. It falls in a straight line to 0 over the budget.
+    pub learning_rate: f64,
+    /// The steps over which the rate rises at the start of a budget.
+    pub warmup_steps: u64,
+    /// AdamW's decoupled decay.
+    pub weight_decay: f64,
+    /// The weight of the value loss beside the policy loss.
+    pub value_weight: f64,
+    /// Longer gradients are scaled down to this norm.
+    pub max_gradient_norm: f64,
+    /// The numbers of the forward and backward passes.
+    pub precision: Precision,
+}
+
+impl Default for TrainingConfig {
+    fn default() -> Self {
+        Self {
+            batch_size: 512,
+            reuse: 3.0,
+            learning_rate: 0.002,
+            warmup_steps: 50,
+            weight_decay: 0.01,
+            value_weight: 1.0,
+            max_gradient_norm: 2.0,
+            precision: Precision::Auto,
+        }
+    }
+}
+
+/// What to train, and where.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Course<G: Game> {
+    /// How positions are shown to the network.
+    pub encoder: Arc<dyn Encoder<G>>,
+    /// The network's kind and size.
+    pub architecture: Architecture,
+    /// How to optimise.
+    pub training: TrainingConfig,
+    /// Which samples to train on.
+    pub window: WindowConfig,
+    /// Where the network runs.
+    pub device: Device,
+    /// The threads that prepare samples, and on a CPU share each step.
+    pub threads: usize,
+    /// The first weights and the order of samples follow from this.
+    pub seed: u64,
+}
+
+impl<G: Game> Course<G> {
+    /// Default settings, on one thread of the CPU.
+    pub fn new(encoder: Arc<dyn Encoder<G>>, architecture: Architecture) -> Self {
+        let (training, window) = Default::default();
+        Self { encoder, architecture, training, window, device: Device::Cpu, threads: 1, seed: 0 }
+    }
+}

@@ -1,0 +1,36 @@
+use network::NetworkError;
+use replay::ReplayError;
+
+/// Why training cannot go on.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum TrainerError {
+    /// The store failed.
+    #[error(transparent)]
+    Replay(#[from] ReplayError),
+    /// The network cannot be built or stored.
+    #[error(transparent)]
+    Network(#[from] NetworkError),
+    /// A stored file cannot be used, and must not be passed over.
+    #[error("{file}: {cause}")]
+    Unusable {
+        /// Where it is.
+        file: String,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// The loss is no longer a number.
+    #[error("training has diverged: lower training.learning_rate, or train in fp32 or bf16")]
+    Diverged,
+    /// libtorch failed, as when memory runs out, or a thread could not be started.
+    #[error("training failed: {0}")]
+    Failed(String),
+}
+
+/// Runs `work`, and turns the panics by which tch reports libtorch's errors into ours.
+pub(crate) fn catching<T>(work: impl FnOnce() -> T) -> Result<T, TrainerError> {
+    let describe = |panic: Box<dyn std::any::Any + Send>| {
+        panic.downcast::<String>().map_or_else(|_| "a panic".to_owned(), |text| *text)
+    };
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).map_err(|panic| TrainerError::Failed(describe(panic)))
+}

@@ -1,0 +1,167 @@
+use std::time::{Duration, Instant};
+
+use network::{Device, Network, use_one_thread};
+use rayon::ThreadPool;
+use rayon::prelude::*;
+use tch::{Kind, Tensor};
+
+use crate::adamw::{AdamW, Snapshot, numbers};
+use crate::error::catching;
+use crate::{Examples, Losses, TrainerError, TrainingConfig, loss};
+
+/// A thread's part of a step has at least this many samples.
+const SMALLEST_PART: usize = 64;
+
+/// Where the time of steps has gone.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Timing {
+    /// Wall time in steps.
+    pub stepping: Duration,
+    /// The part of it in which samples were drawn and encoded.
+    pub preparing: Duration,
+}
+
+/// A network's weights in training.
+///
+/// On a CPU each thread takes the gradient of its own part of a batch with libtorch on one thread, which for small
+/// networks is faster than sharing out each product. On a GPU the threads only prepare the parts.
+pub struct Optimiser {
+    network: Network,
+    config: TrainingConfig,
+    kind: Kind,
+    adamw: AdamW,
+    pool: ThreadPool,
+    /// The losses of the steps since they were last read, and their samples.
+    sums: Tensor,
+    summed: u64,
+    timing: Timing,
+}
+
+impl Optimiser {
+    /// Starts from these flat weights.
+    pub fn new(
+        network: Network,
+        weights: Vec<f32>,
+        config: TrainingConfig,
+        device: Device,
+        threads: usize,
+    ) -> Result<Self, TrainerError> {
+        Self::resume(network, &Snapshot::fresh(weights), config, device, threads)
+    }
+
+    pub(crate) fn resume(
+        network: Network,
+        snapshot: &Snapshot,
+        config: TrainingConfig,
+        device: Device,
+        threads: usize,
+    ) -> Result<Self, TrainerError> {
+        use_one_thread();
+        let threads = threads.min(config.batch_size / SMALLEST_PART).max(1);
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).thread_name(|index| format!("train-{index}"));
+        let pool = pool
+            .start_handler(|_| use_one_thread())
+            .build()
+            .map_err(|error| TrainerError::Failed(error.to_string()))?;
+        catching(|| Self {
+            kind: config.precision.kind(device),
+            adamw: AdamW::new(snapshot, device.torch()),
+            sums: Tensor::zeros([2], (Kind::Float, device.torch())),
+            summed: 0,
+            timing: Timing::default(),
+            network,
+            config,
+            pool,
+        })
+    }
+
+    /// Makes one step at the learning rate `rate`. `prepare(part, rows)` gives that many examples for a part of it.
+    pub fn step(&mut self, rate: f64, prepare: impl Fn(usize, usize) -> Examples + Sync) -> Result<(), TrainerError> {
+        let began = Instant::now();
+        let Self { network, config, adamw, sums, timing, .. } = self;
+        let (kind, parts, batch_size) = (self.kind, self.pool.current_num_threads(), config.batch_size);
+        let prepare = |part: usize| prepare(part, (batch_size + part) / parts);
+        let scaled = kind == Kind::Half;
+        let work = move || {
+            let backward = |weights: Tensor, scale: Tensor, examples: &Examples| {
+                let flat = weights.to_kind(kind).detach().set_requires_grad(true);
+                let [policy, value] = loss::summed(network, &flat, examples);
+                let total = (&policy + &value * config.value_weight) / batch_size as f64;
+                let gradient =
+                    Tensor::run_backward(&[if scaled { total * scale } else { total }], &[flat], false, false)
+                        .remove(0);
+                (gradient.to_kind(Kind::Float), Tensor::stack(&[policy.detach(), value.detach()], 0))
+            };
+            let shared = || (adamw.weights.shallow_clone(), adamw.scale.shallow_clone());
+            let results: Vec<_> = if adamw.weights.device().is_cuda() {
+                let mut all = Examples::new(network.spec());
+                (0..parts).into_par_iter().map(prepare).collect::<Vec<_>>().iter().for_each(|part| all.append(part));
+                let (prepared, (weights, scale)) = (began.elapsed(), shared());
+                vec![(backward(weights, scale, &all), prepared)]
+            } else {
+                let part = |(part, (weights, scale))| {
+                    let (began, examples) = (Instant::now(), prepare(part));
+                    let prepared = began.elapsed() / parts as u32;
+                    (backward(weights, scale, &examples), prepared)
+                };
+                (0..parts).map(|_| shared()).collect::<Vec<_>>().into_par_iter().enumerate().map(part).collect()
+            };
+            let gradients = results.into_iter().map(|((gradient, losses), prepared)| {
+                *sums += losses;
+                timing.preparing += prepared;
+                gradient
+            });
+            let add = |mut total: Tensor, gradient: Tensor| total.g_add_(&gradient);
+            if let Some(gradient) = gradients.reduce(add) {
+                adamw.step(gradient, scaled, rate, config);
+            }
+        };
+        catching(|| self.pool.install(work))?;
+        self.summed += batch_size as u64;
+        self.timing.stepping += began.elapsed();
+        Ok(())
+    }
+
+    /// The mean losses of the steps since the last call, if there were any. It waits for the device.
+    pub fn take_losses(&mut self) -> Result<Option<Losses>, TrainerError> {
+        if self.summed == 0 {
+            return Ok(None);
+        }
+        let losses = catching(|| Losses::mean(&self.sums, self.summed))?;
+        (self.sums, self.summed) = (self.sums.zeros_like(), 0);
+        if losses.total().is_finite() { Ok(Some(losses)) } else { Err(TrainerError::Diverged) }
+    }
+
+    /// The mean losses on batches of examples, with no step.
+    pub fn losses_on(&self, batches: impl Iterator<Item = Examples>) -> Result<Losses, TrainerError> {
+        catching(|| {
+            let _inference = tch::no_grad_guard();
+            let (flat, mut sums, mut samples) = (self.adamw.weights.to_kind(self.kind), self.sums.zeros_like(), 0);
+            for examples in batches {
+                sums += Tensor::stack(&loss::summed(&self.network, &flat, &examples), 0);
+                samples += examples.len() as u64;
+            }
+            Losses::mean(&sums, samples)
+        })
+    }
+
+    /// The network that it trains.
+    pub fn network(&self) -> &Network {
+        &self.network
+    }
+
+    /// The flat weights as they are now.
+    pub fn weights(&self) -> Vec<f32> {
+        numbers(&self.adamw.weights)
+    }
+
+    /// Where the time of its steps has gone.
+    pub fn timing(&self) -> Timing {
+        self.timing
+    }
+
+    pub(crate) fn snapshot(&self) -> Snapshot {
+        self.adamw.snapshot()
+    }
+}

@@ -1,0 +1,232 @@
+//! The learner learns, waits for data, and resumes exactly.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use encoding::{BlobEncoder, ConnectFourEncoder, DiceRaceEncoder, Encoder};
+use evaluator::{Batch, Engine, EngineConfig, Loader, Model, Simulated};
+use game_rules::{Blob, ConnectFour, DiceRace, Game, Values, random_move, seeded};
+use mcts::Method;
+use network::{Device, Network, Precision, TorchLoader};
+use proptest::prelude::*;
+use replay::{Item, RunStore, ShardId, WorkerId};
+use selfplay::{Job, Worker};
+use trainer::{Budget, Course, Examples, Learner, Limit, Optimiser, TrainerError, TrainingConfig};
+
+fn play<G: Game>(store: &RunStore, encoder: Arc<dyn Encoder<G>>, loader: impl Loader, model: Model, games: u64) {
+    let mut job = Job::new(encoder);
+    (job.games, job.search.method, job.search.simulations, job.search.noise) = (Some(games), Method::Gumbel, 32, true);
+    job.config.games_per_thread = 32;
+    let worker =
+        Worker::start(store.clone(), job, Arc::new(Engine::new(loader, model, EngineConfig::default()).unwrap()))
+            .unwrap();
+    while worker.wait(Duration::from_secs(1)) {}
+    worker.finish().unwrap();
+}
+
+/// A run with the same 60 games of Connect Four each time.
+fn stocked() -> RunStore {
+    let store = RunStore::in_memory();
+    play(&store, Arc::new(ConnectFourEncoder), Simulated::default(), Model::default(), 60);
+    store
+}
+
+fn course(precision: Precision) -> Course<ConnectFour> {
+    let mut course = Course::new(Arc::new(ConnectFourEncoder), "resnet:1x8".parse().unwrap());
+    (course.training.batch_size, course.training.warmup_steps, course.training.precision) = (128, 4, precision);
+    (course.threads, course.window.least, course.window.held_out) = (2, 600, 0.2);
+    course
+}
+
+fn opened(store: &RunStore, course: Course<ConnectFour>) -> Learner<ConnectFour> {
+    let mut learner = Learner::open(store.clone(), course).unwrap();
+    learner.begin(Limit::Seconds(20.0));
+    learner.ingest(u64::MAX).unwrap();
+    learner
+}
+
+fn train(learner: &mut Learner<ConnectFour>, steps: usize) {
+    for _ in 0..steps {
+        assert!(learner.step().unwrap());
+        learner.spend(1.0);
+    }
+}
+
+fn damage(store: &RunStore, item: Item) {
+    let mut bytes = store.read(item).unwrap().unwrap();
+    bytes.pop();
+    store.delete(item).unwrap();
+    store.write(item, bytes).unwrap();
+}
+
+#[test]
+fn restart_changes_no_bit() {
+    for precision in [Precision::Fp32, Precision::Bf16, Precision::Fp16] {
+        let mut straight = opened(&stocked(), course(precision));
+        let untrained = straight.optimiser().weights();
+        train(&mut straight, 8);
+        let store = stocked();
+        let mut first = opened(&store, course(precision));
+        train(&mut first, 4);
+        first.checkpoint().unwrap();
+        let mut second = opened(&store, course(precision));
+        train(&mut second, 4);
+        assert!(second.optimiser().weights() == straight.optimiser().weights(), "{precision}");
+        assert!(second.optimiser().weights() != untrained);
+        assert_eq!((second.status(), second.budget()), (straight.status(), straight.budget()));
+    }
+}
+
+#[test]
+fn trainer_waits_when_data_stops() {
+    let mut course = course(Precision::Fp32);
+    (course.window.held_out, course.window.least, course.training.reuse) = (0.0, 100_000, 2.0);
+    let mut learner = opened(&stocked(), course);
+    while learner.step().unwrap() {}
+    learner.ingest(u64::MAX).unwrap();
+    assert!(!learner.step().unwrap());
+    assert_eq!((learner.status().games, learner.status().steps), (60, 2 * learner.status().samples / 128));
+}
+
+#[test]
+fn interrupted_budget_goes_on_and_a_finished_one_starts_anew() {
+    let store = stocked();
+    let mut learner = opened(&store, course(Precision::Fp32));
+    train(&mut learner, 5);
+    learner.close().unwrap();
+    let mut learner = opened(&store, course(Precision::Fp32));
+    assert_eq!(learner.progress(), 0.25);
+    learner.spend(15.0);
+    learner.close().unwrap();
+    let learner = opened(&store, course(Precision::Fp32));
+    assert_eq!((learner.progress(), learner.budget().steps, learner.status().steps), (0.0, 0, 5));
+}
+
+#[test]
+fn damaged_files_are_reported_and_passed_over() {
+    let store = stocked();
+    damage(&store, Item::Shard(ShardId { worker: WorkerId(0), sequence: 0 }));
+    let mut learner = opened(&store, course(Precision::Fp32));
+    assert!(learner.take_notices()[0].contains("00000000.shard") && (1..60).contains(&learner.status().games));
+    for _ in 0..3 {
+        train(&mut learner, 1);
+        learner.close().unwrap();
+    }
+    assert_eq!(store.checkpoints().unwrap(), [1, 2]);
+    damage(&store, Item::Checkpoint(2));
+    let mut resumed = opened(&store, course(Precision::Fp32));
+    assert!(resumed.take_notices()[0].contains("checkpoints/00000002") && resumed.status().steps == 2);
+    damage(&store, Item::Checkpoint(1));
+    assert!(opened(&store, course(Precision::Fp32)).optimiser().weights() == learner.optimiser().weights());
+    store.models().unwrap().into_iter().for_each(|version| damage(&store, Item::Model(version)));
+    assert!(matches!(Learner::open(store, course(Precision::Fp32)), Err(TrainerError::Unusable { .. })));
+}
+
+#[test]
+fn only_kept_models_outlast_the_learner() {
+    let store = stocked();
+    let mut learner = opened(&store, course(Precision::Fp32));
+    for turn in 0..10 {
+        if turn == 2 { learner.end_iteration(10) } else { learner.publish() }.unwrap();
+    }
+    assert_eq!(store.models().unwrap().iter().map(|version| version.0).collect::<Vec<_>>(), [2, 7, 8, 9]);
+    learner.close().unwrap();
+    assert_eq!(store.models().unwrap(), store.status().unwrap().unwrap().kept_models);
+}
+
+#[test]
+fn dice_game_is_learnt_by_self_play() {
+    let (store, loader) = (RunStore::in_memory(), TorchLoader::new(Device::Cpu, Precision::Fp32, 256));
+    let mut course = Course::new(Arc::new(DiceRaceEncoder), "mlp:1x32".parse().unwrap());
+    (course.training.batch_size, course.training.learning_rate, course.training.reuse) = (64, 0.01, 6.0);
+    let mut learner = Learner::open(store.clone(), course).unwrap();
+    learner.begin(Limit::Games(800));
+    for _ in 0..8 {
+        play(&store, Arc::new(DiceRaceEncoder), loader, learner.publish().unwrap(), 100);
+        learner.ingest(u64::MAX).unwrap();
+        while learner.step().unwrap() {}
+    }
+    assert_eq!(learner.progress(), 1.0);
+
+    let mut batches = [Batch::new(&DiceRaceEncoder.spec())];
+    for squares in [[2, 2], [6, 2], [2, 6]] {
+        let race = DiceRace::try_from((squares, false, false)).unwrap();
+        batches[0].push(&DiceRaceEncoder, &race, &race.moves(), true);
+    }
+    loader.load(&learner.model().unwrap()).unwrap().evaluate(&mut batches).unwrap();
+    let throws = |row| batches[0].logits_of(row)[1] > batches[0].logits_of(row)[0];
+    assert!(throws(0) && !throws(1), "it throws early and walks near the goal");
+    let (ahead, behind) = (batches[0].values_of(1)[0], batches[0].values_of(2)[0]);
+    assert!(ahead > 0.3 && behind < -0.2, "{ahead} {behind}");
+}
+
+fn blob_examples(rows: usize) -> (Examples, Batch) {
+    let (mut examples, mut batch, random) =
+        (Examples::new(&BlobEncoder.spec()), Batch::new(&BlobEncoder.spec()), &mut seeded(&[]));
+    let mut round = Blob::series(&Default::default(), random).remove(0).start;
+    for _ in 0..rows {
+        examples.push(&BlobEncoder, &round, 0, &[(0, 1.0)], &Values([1.0; 8]));
+        batch.push(&BlobEncoder, &round, &round.moves(), true);
+        round.play(random_move(&round, random).unwrap());
+    }
+    (examples, batch)
+}
+
+fn blob_optimiser(device: Device, precision: Precision, policy_bias: f32) -> Optimiser {
+    let network = Network::new(BlobEncoder.spec(), "mlp:1x32".parse().unwrap()).unwrap();
+    let mut weights = network.initial_weights(0);
+    weights[network.parameters().iter().find(|parameter| parameter.name == "policy.bias").unwrap().range.clone()]
+        .fill(policy_bias);
+    let mut config = TrainingConfig::default();
+    (config.batch_size, config.precision) = (30, precision);
+    Optimiser::new(network, weights, config, device, 1).unwrap()
+}
+
+#[test]
+fn trainer_and_search_encode_alike() {
+    let (examples, batch) = blob_examples(30);
+    assert_eq!(examples.features(), batch.features());
+}
+
+#[test]
+fn loss_falls_in_every_precision_on_every_device() {
+    let examples = blob_examples(30).0;
+    for device in std::iter::once(Device::Cpu).chain(Device::gpus().take(1)) {
+        for precision in [Precision::Fp32, Precision::Fp16, Precision::Bf16] {
+            let mut optimiser = blob_optimiser(device, precision, 0.0);
+            let before = optimiser.losses_on([examples.clone()].into_iter()).unwrap();
+            (0..60).for_each(|_| optimiser.step(0.003, |_, _| examples.clone()).unwrap());
+            let after = optimiser.losses_on([examples.clone()].into_iter()).unwrap();
+            assert!(
+                after.policy < 0.1 * before.policy && after.value < 0.1 * before.value,
+                "{device} {precision}: {after:?}"
+            );
+        }
+    }
+}
+
+#[test]
+fn very_low_legal_logits_give_the_same_loss() {
+    let [plain, low] = [0.0, -1e4].map(|bias| {
+        blob_optimiser(Device::Cpu, Precision::Fp32, bias).losses_on([blob_examples(30).0].into_iter()).unwrap()
+    });
+    assert!((plain.policy - low.policy).abs() < 0.01, "{plain:?} {low:?}");
+}
+
+#[test]
+fn overflow_is_an_error_and_harms_no_weight() {
+    let mut optimiser = blob_optimiser(Device::Cpu, Precision::Fp16, 1e6);
+    optimiser.step(0.003, |_, rows| blob_examples(rows).0).unwrap();
+    assert_eq!(optimiser.take_losses(), Err(TrainerError::Diverged));
+    assert!(optimiser.weights().iter().all(|weight| weight.is_finite()));
+}
+
+proptest! {
+    #[test]
+    fn rate_is_positive_until_the_budget_is_spent(games in 0..200_u64, steps in 0..1000_u64, owed in 1..1000_u64, warmup in 0..100_u64) {
+        let mut budget = Budget::new(Limit::Games(100));
+        (budget.games, budget.steps) = (games, steps);
+        prop_assert!(budget.rate(owed, warmup) > 0.0 && budget.rate(owed, warmup) <= 1.0);
+        prop_assert_eq!(budget.progress(0) == 1.0, games >= 100);
+    }
+}

@@ -1,0 +1,77 @@
+//! What is checked before a download of gigabytes, so that it is not made in vain.
+
+use std::env::consts::{ARCH, OS};
+use std::path::Path;
+use std::process::Command;
+
+use anyhow::{Result, bail, ensure};
+
+/// The oldest NVIDIA driver that runs CUDA 13.
+const OLDEST_DRIVER: u32 = 580;
+
+/// What a program prints, if it runs and succeeds.
+pub fn output(program: &str, arguments: &[&str]) -> Option<String> {
+    let output = Command::new(program).args(arguments).output().ok().filter(|output| output.status.success())?;
+    Some(String::from_utf8_lossy(&output.stdout).trim().to_owned())
+}
+
+/// Checks the platform, the tools, the room in `folder` and any NVIDIA driver, and says what will be downloaded.
+pub fn check(folder: &Path) -> Result<()> {
+    let (download, installed) = gigabytes(OS, ARCH)?;
+    let compiler = std::env::var("CXX").unwrap_or("c++".to_owned());
+    let program = compiler.split_whitespace().next().unwrap_or_default();
+    ensure!(output(program, &["--version"]).is_some(), "there is no C++ compiler `{compiler}`; install g++ or clang");
+    ensure!(
+        output("python3", &["-m", "pip", "--version"]).is_some(),
+        "`python3 -m pip` does not run; install Python 3.10 or later with pip"
+    );
+    check_room(fs4::available_space(folder)? as f64 / 1e9, download + installed)?;
+    if let Some(warning) = output("nvidia-smi", &["--query-gpu=driver_version", "--format=csv,noheader"])
+        .as_deref()
+        .and_then(driver_warning)
+    {
+        eprintln!("warning: {warning}");
+    }
+    let cache = folder.parent().unwrap_or(folder).display();
+    eprintln!(
+        "Downloading PyTorch from PyPI for its libtorch, once: about {download} GB, and {installed} GB in {cache}."
+    );
+    Ok(())
+}
+
+/// The size of the download, and of what it unpacks to.
+fn gigabytes(os: &str, architecture: &str) -> Result<(f64, f64)> {
+    match (os, architecture) {
+        ("linux", "x86_64" | "aarch64") if !cfg!(target_env = "musl") => Ok((2.7, 4.7)),
+        ("macos", "aarch64") => Ok((0.1, 0.5)),
+        _ => {
+            bail!("xtask has no PyTorch for {os} on {architecture}; it has for Linux with glibc and for Apple silicon")
+        }
+    }
+}
+
+fn check_room(free: f64, needed: f64) -> Result<()> {
+    ensure!(
+        free >= needed,
+        "PyTorch needs {needed:.1} GB while it unpacks, and {free:.1} GB are free; free some, or set TABULA_CACHE to another disk"
+    );
+    Ok(())
+}
+
+fn driver_warning(version: &str) -> Option<String> {
+    let major: u32 = version.split('.').next()?.trim().parse().ok()?;
+    (major < OLDEST_DRIVER).then(|| format!("the NVIDIA driver is version {major}, and CUDA 13 needs {OLDEST_DRIVER}; until it is updated, Tabula can use only the CPU"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn unfit_machines_are_told_why() {
+        assert!(gigabytes("macos", "x86_64").unwrap_err().to_string().contains("macos on x86_64"));
+        assert!(check_room(3.0, 7.4).unwrap_err().to_string().contains("7.4 GB"));
+        assert!(driver_warning("550.54.15\n550.54.15").is_some_and(|warning| warning.contains("580")));
+        assert_eq!(driver_warning("580.65.06"), None);
+    }
+}
