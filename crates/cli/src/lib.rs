@@ -26,5 +26,6 @@ mod train;
 pub use app::App;
 pub use config::{Config, EvaluationConfig, Layer, StrengthConfig};
 pub use error::{UsageError, exit_status};
+pub use lines::read_text;
 pub use machine::{Gpu, Load, Monitor, cores};
 pub use registration::Registration;

@@ -7,8 +7,6 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 
 /// The longest line, in bytes.
 pub(crate) const LONGEST_LINE: usize = 16_384;
-const LONGEST_FILE: u64 = 1 << 20;
-
 fn decoded(source: impl Read) -> impl Read {
     DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source)
 }
@@ -17,12 +15,12 @@ fn text(bytes: Vec<u8>) -> String {
     String::from_utf8(bytes).unwrap_or_else(|error| error.as_bytes().iter().map(|&byte| char::from(byte)).collect())
 }
 
-/// The whole of a small file.
-pub(crate) fn read_small(path: &Path) -> io::Result<String> {
+/// The whole of a text file of at most `limit` bytes, whatever its encoding, with `\n` between its lines.
+pub fn read_text(path: &Path, limit: u64) -> io::Result<String> {
     let mut bytes = Vec::new();
-    decoded(std::fs::File::open(path)?).take(LONGEST_FILE + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > LONGEST_FILE {
-        return Err(io::Error::other("it is over the limit of 1 MiB"));
+    decoded(std::fs::File::open(path)?).take(limit.saturating_add(1)).read_to_end(&mut bytes)?;
+    if bytes.len() as u64 > limit {
+        return Err(io::Error::other(format!("it is over the limit of {}", indicatif::HumanBytes(limit))));
     }
     Ok(text(bytes).replace("\r\n", "\n").replace('\r', "\n"))
 }

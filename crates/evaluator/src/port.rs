@@ -1,4 +1,5 @@
 use std::collections::VecDeque;
+use std::time::Instant;
 
 use crossbeam::channel::{Receiver, Sender, unbounded};
 
@@ -67,7 +68,9 @@ impl<'a> Port<'a> {
     /// Waits for the oldest batch that is out. After an error the port is of no more use.
     pub fn receive(&mut self) -> Result<Batch, EvaluatorError> {
         while let (Some(None), Route::Queue { answers, .. }) = (self.out.front(), &self.route) {
+            let began = Instant::now();
             let (ticket, batch) = answers.recv().map_err(|_| stopped())?;
+            self.engine.shared.counters.add_wait(began.elapsed());
             self.out[(ticket - self.received) as usize] = Some(batch?);
         }
         let batch = self.out.pop_front().flatten().ok_or(EvaluatorError::NothingOut)?;

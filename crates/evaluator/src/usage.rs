@@ -14,6 +14,8 @@ pub struct Usage {
     pub cache_hits: u64,
     /// Time inside evaluators, summed over threads or lanes.
     pub evaluating: Duration,
+    /// Time that ports have waited for the queue, summed over threads.
+    pub waiting: Duration,
 }
 
 impl Usage {
@@ -29,6 +31,18 @@ impl Usage {
             evaluations: self.evaluations - earlier.evaluations,
             cache_hits: self.cache_hits - earlier.cache_hits,
             evaluating: self.evaluating - earlier.evaluating,
+            waiting: self.waiting - earlier.waiting,
+        }
+    }
+
+    /// This and `other` together.
+    pub fn plus(&self, other: &Self) -> Self {
+        Self {
+            batches: self.batches + other.batches,
+            evaluations: self.evaluations + other.evaluations,
+            cache_hits: self.cache_hits + other.cache_hits,
+            evaluating: self.evaluating + other.evaluating,
+            waiting: self.waiting + other.waiting,
         }
     }
 }
@@ -39,6 +53,7 @@ pub(crate) struct Counters {
     evaluations: AtomicU64,
     cache_hits: AtomicU64,
     nanoseconds: AtomicU64,
+    waiting_nanoseconds: AtomicU64,
 }
 
 impl Counters {
@@ -46,6 +61,10 @@ impl Counters {
         self.batches.fetch_add(1, Relaxed);
         self.evaluations.fetch_add(rows as u64, Relaxed);
         self.nanoseconds.fetch_add(took.as_nanos() as u64, Relaxed);
+    }
+
+    pub fn add_wait(&self, took: Duration) {
+        self.waiting_nanoseconds.fetch_add(took.as_nanos() as u64, Relaxed);
     }
 
     pub fn add_hits(&self, hits: usize) {
@@ -58,6 +77,7 @@ impl Counters {
             evaluations: self.evaluations.load(Relaxed),
             cache_hits: self.cache_hits.load(Relaxed),
             evaluating: Duration::from_nanos(self.nanoseconds.load(Relaxed)),
+            waiting: Duration::from_nanos(self.waiting_nanoseconds.load(Relaxed)),
         }
     }
 }

@@ -11,28 +11,58 @@ pub(crate) enum Signal {
 }
 
 #[derive(Default)]
+struct State {
+    signal: Signal,
+    /// The threads that are neither waiting here nor done.
+    at_work: usize,
+}
+
+#[derive(Default)]
 pub(crate) struct Gate {
-    signal: Mutex<Signal>,
+    state: Mutex<State>,
     changed: Condvar,
 }
 
 impl Gate {
-    fn lock(&self) -> MutexGuard<'_, Signal> {
-        self.signal.lock().unwrap_or_else(PoisonError::into_inner)
+    fn lock(&self) -> MutexGuard<'_, State> {
+        self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Nothing undoes a stop.
     pub fn set(&self, signal: Signal) {
-        let mut current = self.lock();
-        if *current != Signal::Stop {
-            *current = signal;
+        let mut state = self.lock();
+        if state.signal != Signal::Stop && state.signal != signal {
+            state.signal = signal;
             self.changed.notify_all();
         }
     }
 
+    /// Counts the calling thread as at work for as long as `work` runs.
+    pub fn attend<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.lock().at_work += 1;
+        let result = work();
+        self.lock().at_work -= 1;
+        self.changed.notify_all();
+        result
+    }
+
     /// Waits out a pause, and says whether to go on.
     pub fn pass(&self) -> bool {
-        *self.changed.wait_while(self.lock(), |signal| *signal == Signal::Pause).unwrap_or_else(PoisonError::into_inner)
-            == Signal::Go
+        let mut state = self.lock();
+        if state.signal == Signal::Pause {
+            state.at_work -= 1;
+            self.changed.notify_all();
+            state = self
+                .changed
+                .wait_while(state, |state| state.signal == Signal::Pause)
+                .unwrap_or_else(PoisonError::into_inner);
+            state.at_work += 1;
+        }
+        state.signal == Signal::Go
+    }
+
+    /// Waits until no thread is at work.
+    pub fn wait_until_still(&self) {
+        drop(self.changed.wait_while(self.lock(), |state| state.at_work > 0 && state.signal != Signal::Go));
     }
 }

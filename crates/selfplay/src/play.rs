@@ -21,6 +21,8 @@ pub struct Counts {
     pub games: u64,
     /// Their training samples.
     pub samples: u64,
+    /// The moves that were searched for, in all games. Each makes a sample.
+    pub searches: u64,
     /// Simulations in all games. Those that reach the end of a game count; reused visits and forced moves do not.
     pub simulations: u64,
 }
@@ -31,6 +33,7 @@ pub(crate) struct Shared {
     started: AtomicU64,
     games: AtomicU64,
     samples: AtomicU64,
+    searches: AtomicU64,
     simulations: AtomicU64,
 }
 
@@ -53,7 +56,10 @@ impl SelfPlay {
             let pool = pool.build().map_err(|error| SelfPlayError::Thread(error.to_string()))?;
             let outcomes = pool.broadcast(|_| {
                 let thread = SearchThread { job: &job, shared: &theirs, finished: &finished };
-                EvaluatorError::catching(|| thread.run(&engine)).inspect_err(|_| theirs.gate.set(Signal::Stop))
+                theirs
+                    .gate
+                    .attend(|| EvaluatorError::catching(|| thread.run(&engine)))
+                    .inspect_err(|_| theirs.gate.set(Signal::Stop))
             });
             Ok(outcomes.into_iter().collect::<Result<(), _>>()?)
         });
@@ -65,6 +71,12 @@ impl SelfPlay {
         self.shared.gate.set(Signal::Pause);
     }
 
+    /// Pauses, and returns once every thread is waiting.
+    pub fn pause_and_wait(&self) {
+        self.pause();
+        self.shared.gate.wait_until_still();
+    }
+
     /// Ends a pause.
     pub fn resume(&self) {
         self.shared.gate.set(Signal::Go);
@@ -72,8 +84,10 @@ impl SelfPlay {
 
     /// What it has done so far.
     pub fn counts(&self) -> Counts {
-        let Shared { games, samples, simulations, .. } = &*self.shared;
-        Counts { games: games.load(Relaxed), samples: samples.load(Relaxed), simulations: simulations.load(Relaxed) }
+        let Shared { games, samples, searches, simulations, .. } = &*self.shared;
+        let [games, samples, searches, simulations] =
+            [games, samples, searches, simulations].map(|count| count.load(Relaxed));
+        Counts { games, samples, searches, simulations }
     }
 
     /// Stops the threads, dropping the games in flight, and returns the error that ended them if one did.
@@ -153,13 +167,16 @@ impl<'a, G: Game> SearchThread<'a, G> {
 
     /// Gives each table one turn to add leaves, as far as the batch has room.
     fn fill(&self, group: &mut Group<'a, G>) {
-        let mut simulations = 0;
+        let (mut simulations, mut searches) = (0, 0);
         for _ in 0..group.tables.len() {
             let (owner, slot) = (group.next, &mut group.tables[group.next]);
             let mut games_ended = 0;
             // A table stops at its second game, in case no game ever needs an evaluation.
             while let Some(table) = slot.as_mut().filter(|_| games_ended < 2) {
-                if let Some(record) = table.play_on(self.job) {
+                let searched = table.searched_plies;
+                let ended = table.play_on(self.job);
+                searches += u64::from(table.searched_plies - searched);
+                if let Some(record) = ended {
                     self.shared.games.fetch_add(1, Relaxed);
                     self.shared.samples.fetch_add(record.samples() as u64, Relaxed);
                     self.finished.send(record).ok();
@@ -180,5 +197,6 @@ impl<'a, G: Game> SearchThread<'a, G> {
             }
         }
         self.shared.simulations.fetch_add(simulations, Relaxed);
+        self.shared.searches.fetch_add(searches, Relaxed);
     }
 }

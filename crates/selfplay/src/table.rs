@@ -15,7 +15,7 @@ pub(crate) struct Table<G: Game> {
     record: GameRecord<G>,
     state: G,
     opening_left: u32,
-    searched_plies: u32,
+    pub searched_plies: u32,
     searching: bool,
 }
 

@@ -157,7 +157,8 @@ fn dice_game_is_learnt_by_self_play() {
     let throws = |row| batches[0].logits_of(row)[1] > batches[0].logits_of(row)[0];
     assert!(throws(0) && !throws(1), "it throws early and walks near the goal");
     let (ahead, behind) = (batches[0].values_of(1)[0], batches[0].values_of(2)[0]);
-    assert!(ahead > 0.3 && behind < -0.2, "{ahead} {behind}");
+    // From square 2, with two turns left, best play wins 7 times in 16.
+    assert!(ahead > 0.6 && (behind + 0.125).abs() < 0.25, "{ahead} {behind}");
 }
 
 fn blob_examples(rows: usize) -> (Examples, Batch) {

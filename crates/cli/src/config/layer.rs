@@ -38,7 +38,7 @@ impl Layer {
 
     /// Reads a RON file.
     pub fn from_file(path: &Path) -> Result<Self> {
-        let text = lines::read_small(path)
+        let text = lines::read_text(path, 1 << 20)
             .map_err(|error| UsageError::of(format!("cannot read {}: {error}", path.display())))?;
         Self::from_ron(&path.display().to_string(), &text)
     }

@@ -65,7 +65,10 @@ fn read_fen(text: &str, castling: Castling) -> Result<Chess, String> {
         other => other.to_string(),
     })?;
     builder.en_passant = en_passant;
-    let with_capture = builder.build().ok().or_else(|| push_under_check(&builder).filter(|pushed| pushed.checkers() == board.checkers()));
+    let with_capture = builder
+        .build()
+        .ok()
+        .or_else(|| push_under_check(&builder).filter(|pushed| pushed.checkers() == board.checkers()));
     Ok(with_capture.map(Chess::new).filter(|state| state.en_passant().is_some()).unwrap_or_else(|| Chess::new(board)))
 }
 

@@ -1,0 +1,129 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Parser, ValueEnum, value_parser};
+use network::Precision;
+use serde::{Deserialize, Serialize};
+
+use crate::axis::Axis;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, ValueEnum, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub(crate) enum Suite {
+    /// Games and evaluations a second, beside the bare network, and where the time goes
+    #[default]
+    Selfplay,
+    /// No batching, within a tree, across games, and both; and what virtual loss costs in strength
+    Batching,
+    /// Training steps on synthetic samples
+    Training,
+    /// Self-play and then training, and the days that a full run would take
+    Iteration,
+    /// mctx with pgx beside Tabula
+    Peers,
+    /// Turns the stored results into a report
+    Report,
+}
+
+/// Measures self-play and training. With no suite it runs a short form of each, and the report.
+#[derive(Clone, Debug, Parser)]
+#[command(name = "bench-sweep", version)]
+#[command(
+    after_help = "A flag for counts takes a list, 1,4,8, or a range, START:END:STEP, where a step of x2 doubles.\n\
+    The others take lists.\n\nExample: bench-sweep selfplay --game chess --network resnet:4x64 --batch-size 32:256:x2"
+)]
+pub(crate) struct Arguments {
+    pub suite: Option<Suite>,
+    /// Games to play [default: the first, and for batching and peers the board games]
+    #[arg(long, value_delimiter = ',')]
+    pub game: Vec<String>,
+    /// Such as resnet:5x128; for Blob also small (365 thousand weights) and large (4.9 million)
+    #[arg(long, value_delimiter = ',')]
+    pub network: Vec<String>,
+    /// auto, cpu, cuda:N, or for self-play simulated
+    #[arg(long, value_delimiter = ',', default_value = "auto")]
+    pub device: Vec<String>,
+    /// auto, fp32, fp16 or bf16
+    #[arg(long, value_delimiter = ',')]
+    pub precision: Vec<Precision>,
+    /// Up to 128 [default: for selfplay 1, 4, 8, 16 and 32 as far as there are cores, and all cores]
+    #[arg(long)]
+    pub threads: Option<Axis>,
+    /// Over all threads [default: as many as keep batches full]
+    #[arg(long)]
+    pub games_in_flight: Option<Axis>,
+    /// Positions in a batch of self-play, or samples in a step of the training suite
+    #[arg(long, alias = "batch")]
+    pub batch_size: Option<Axis>,
+    /// How long a GPU's batch waits to fill
+    #[arg(long, alias = "timeout")]
+    pub timeout_us: Option<Axis>,
+    /// Leaves that a tree may have in one batch
+    #[arg(long)]
+    pub leaves: Option<Axis>,
+    /// PUCT in sampled worlds: light (2x20), medium (3x30), heavy (5x50), or any WORLDSxSIMULATIONS
+    #[arg(long, value_delimiter = ',', conflicts_with = "simulations")]
+    pub search: Vec<String>,
+    /// Simulations for each move, in one world
+    #[arg(long)]
+    pub simulations: Option<Axis>,
+    /// Positions in each thread's cache [default: 0, no cache]
+    #[arg(long)]
+    pub cache: Option<Axis>,
+    /// Seconds for each measurement; for training, the most
+    #[arg(long, value_parser = seconds)]
+    pub seconds: Option<f64>,
+    /// Games for each measurement instead [default for iteration: 1000]
+    #[arg(long, conflicts_with = "seconds", value_parser = value_parser!(u64).range(1..=1_000_000_000))]
+    pub games: Option<u64>,
+    /// Synthetic samples for the training suite [default: 100000]
+    #[arg(long, value_parser = value_parser!(u64).range(1..=100_000_000))]
+    pub samples: Option<u64>,
+    /// Uses of each sample [default: 5 for training, 10 for iteration]
+    #[arg(long, value_parser = value_parser!(u64).range(1..=1000))]
+    pub epochs: Option<u64>,
+    /// Iterations in the projected full run
+    #[arg(long, default_value_t = 500)]
+    pub full_iterations: u64,
+    /// Games in each of those
+    #[arg(long, default_value_t = 10_000)]
+    pub full_games: u64,
+    /// Evaluations a second of the simulated device
+    #[arg(long, default_value_t = 250_000, value_parser = value_parser!(u64).range(100..=1_000_000_000))]
+    pub simulated_rate: u64,
+    /// The latency of each of its calls
+    #[arg(long, default_value_t = 300, value_parser = value_parser!(u64).range(0..=1_000_000))]
+    pub simulated_latency_us: u64,
+    /// A trained model file for the cost of virtual loss [default: one is trained briefly]
+    #[arg(long)]
+    pub model: Option<PathBuf>,
+    /// A Python that has mctx and pgx [default: they are installed from PyPI into Tabula's cache]
+    #[arg(long)]
+    pub python: Option<PathBuf>,
+    /// Measurements of each configuration, for their spread
+    #[arg(long, default_value_t = 1, value_parser = value_parser!(u64).range(1..=1000))]
+    pub repeats: u64,
+    /// Also store a row for each game of self-play
+    #[arg(long)]
+    pub per_game: bool,
+    /// The folder of results
+    #[arg(long, default_value = "bench-results")]
+    pub out: PathBuf,
+    /// The report's file
+    #[arg(long, default_value = "BENCHMARK-Results.md")]
+    pub report: PathBuf,
+    /// Earlier results to compare with in the report: their folder, or their results.jsonl
+    #[arg(long)]
+    pub baseline: Option<PathBuf>,
+    /// Print each row as JSON, and no table
+    #[arg(long)]
+    pub json: bool,
+    /// Measure the one case on standard input. It is how the sweep calls itself.
+    #[arg(long, hide = true)]
+    pub one_case: bool,
+}
+
+fn seconds(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|seconds| (0.01..=1e6).contains(seconds)).ok_or("expected 0.01 to 1000000 seconds")
+}

@@ -1,0 +1,108 @@
+use std::io::{BufRead, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+use cli::{Registration, UsageError};
+use evaluator::EvaluatorError;
+use game_rules::Game;
+use network::Device;
+
+use crate::arguments::{Arguments, Suite};
+use crate::case::Case;
+use crate::measure::{self, Order};
+use crate::row::Row;
+use crate::{plan, report, sweep};
+
+/// What the suites need of a game, without its types.
+pub(crate) trait Subject {
+    fn name(&self) -> &'static str;
+    /// The network and the batch size of its preset on a device.
+    fn preset(&self, device: Device) -> Result<(String, u64)>;
+    fn check(&self, case: &Case) -> Result<()>;
+    fn measure(&self, order: &Order, emit: &mut dyn FnMut(Row)) -> Result<()>;
+}
+
+impl<G: Game> Subject for Registration<G> {
+    fn name(&self) -> &'static str {
+        G::NAME
+    }
+
+    fn preset(&self, device: Device) -> Result<(String, u64)> {
+        self.configure(&[], device).map(|config| (config.network.to_string(), config.evaluation.batch_size as u64))
+    }
+
+    fn check(&self, case: &Case) -> Result<()> {
+        case.config(self).map(drop)
+    }
+
+    fn measure(&self, order: &Order, emit: &mut dyn FnMut(Row)) -> Result<()> {
+        measure::measure(self, order, emit)
+    }
+}
+
+/// The `bench-sweep` command for a set of games.
+#[derive(Default)]
+pub struct Bench {
+    pub(crate) games: Vec<Box<dyn Subject>>,
+}
+
+impl Bench {
+    /// No games yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Blob, Connect Four and chess.
+    pub fn built_in() -> Self {
+        Self::new().game(cli::games::blob()).game(cli::games::connect_four()).game(cli::games::chess())
+    }
+
+    /// Adds a game. The first is the default.
+    pub fn game<G: Game>(mut self, registration: Registration<G>) -> Self {
+        self.games.push(Box::new(registration));
+        self
+    }
+
+    /// Runs the process's command line, as the whole of a `main`: it starts the same program again for each case.
+    pub fn run(&self) -> ExitCode {
+        let arguments = Arguments::parse();
+        cli::exit_status(if arguments.one_case { self.one_case() } else { self.sweep(&arguments) }).into()
+    }
+
+    pub(crate) fn find(&self, name: &str) -> Result<&dyn Subject> {
+        let names = || self.games.iter().map(|game| game.name()).collect::<Vec<_>>().join(", ");
+        let found = self.games.iter().find(|game| game.name() == name);
+        found
+            .map(Box::as_ref)
+            .ok_or_else(|| UsageError::of(format!("there is no game `{name}`; the choices are {}", names())))
+    }
+
+    fn sweep(&self, arguments: &Arguments) -> Result<()> {
+        // It is read first, so that a wrong path is refused before any work, and the same folder can be compared with.
+        let baseline = arguments.baseline.as_deref().map(report::read_baseline).transpose()?;
+        let failures = match arguments.suite {
+            Some(Suite::Report) => 0,
+            _ => sweep::run(&plan::cases(self, arguments)?, arguments)?,
+        };
+        if matches!(arguments.suite, None | Some(Suite::Report)) || baseline.is_some() {
+            report::write(arguments, baseline.as_deref())?;
+        }
+        anyhow::ensure!(failures == 0, "{failures} of the measurements failed; their rows say why");
+        Ok(())
+    }
+
+    fn one_case(&self) -> Result<()> {
+        let mut line = String::new();
+        std::io::stdin().lock().read_line(&mut line)?;
+        let order: Order = serde_json::from_str(&line)?;
+        // The sweep holds this pipe open, so its end means that the sweep was killed.
+        std::thread::spawn(|| {
+            std::io::copy(&mut std::io::stdin(), &mut std::io::sink()).ok();
+            std::process::exit(1)
+        });
+        let mut emit = |row: Row| drop(writeln!(std::io::stdout(), "{}", row.to_json()));
+        let game = self.find(&order.case.game)?;
+        EvaluatorError::catching(|| Ok(game.measure(&order, &mut emit)))?
+    }
+}

@@ -1,0 +1,86 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use cli::{Config, Layer, Registration, UsageError};
+use game_rules::Game;
+use mcts::Method;
+use network::{Device, Precision};
+use serde::{Deserialize, Serialize};
+
+use crate::arguments::Suite;
+
+pub(crate) const SIMULATED: &str = "simulated";
+pub(crate) const VIRTUAL_LOSS: &str = "cost of virtual loss";
+pub(crate) const PEER: &str = "mctx";
+
+/// One configuration to measure. Its fields are columns of its rows, and those that its suite does not use are empty.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub(crate) struct Case {
+    pub suite: Suite,
+    /// Which of a suite's contenders it is.
+    pub label: String,
+    pub game: String,
+    pub network: String,
+    pub device: String,
+    pub precision: Option<Precision>,
+    pub threads: u64,
+    pub games_in_flight: Option<u64>,
+    pub batch_size: u64,
+    pub timeout_us: Option<u64>,
+    pub leaves: Option<u64>,
+    pub method: Option<Method>,
+    pub worlds: Option<u64>,
+    pub simulations: Option<u64>,
+    pub cache: Option<u64>,
+    pub seconds: Option<f64>,
+    pub games: Option<u64>,
+    pub samples: Option<u64>,
+    pub epochs: Option<u64>,
+    pub full_iterations: Option<u64>,
+    pub full_games: Option<u64>,
+    pub simulated_rate: Option<u64>,
+    pub simulated_latency_us: Option<u64>,
+    pub model: Option<PathBuf>,
+    /// Settings of the game's own, as `path=value`.
+    pub rules: String,
+}
+
+impl Case {
+    /// The same for the same settings, on any machine.
+    pub fn id(&self) -> String {
+        let hash = xxhash_rust::xxh3::xxh3_64(serde_json::to_string(self).unwrap_or_default().as_bytes());
+        format!("{}-{:010x}", format!("{:?}", self.suite).to_lowercase(), hash >> 24)
+    }
+
+    /// The device whose settings apply. The simulated one stands for a GPU.
+    pub fn device(&self) -> Result<Device> {
+        if self.device == SIMULATED { Ok(Device::Cuda(0)) } else { Device::find(&self.device).map_err(UsageError::of) }
+    }
+
+    /// The game's preset with these settings, checked as `train` would check it.
+    pub fn config<G: Game>(&self, game: &Registration<G>) -> Result<Config<G::Setup>> {
+        let batch = if self.suite == Suite::Training { "training.batch_size" } else { "evaluation.batch_size" };
+        let counts = [
+            ("threads", Some(self.threads)),
+            (batch, Some(self.batch_size)),
+            ("selfplay.games_per_thread", self.games_in_flight.map(|games| games.div_ceil(self.threads.max(1)))),
+            ("evaluation.timeout_microseconds", self.timeout_us),
+            ("evaluation.cache", self.cache),
+            ("search.leaves", self.leaves),
+            ("search.worlds", self.worlds),
+            ("search.simulations", self.simulations),
+            ("training.reuse", self.epochs),
+        ];
+        let mut layers: Vec<Layer> =
+            counts.into_iter().filter_map(|(path, count)| Some(Layer::of(path, count?))).collect();
+        layers.push(Layer::of("network", &self.network));
+        layers.extend(self.method.map(|method| Layer::of("search.method", method)));
+        layers.extend(
+            self.precision
+                .iter()
+                .flat_map(|chosen| ["evaluation.precision", "training.precision"].map(|path| Layer::of(path, chosen))),
+        );
+        layers.extend(self.rules.split_whitespace().map(Layer::from_assignment).collect::<Result<Vec<_>>>()?);
+        game.configure(&layers, self.device()?)
+    }
+}

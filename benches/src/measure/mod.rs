@@ -1,0 +1,66 @@
+//! The measurements themselves. Each runs in its own process, and builds and warms what it needs before any timing.
+
+mod bare;
+mod iteration;
+mod load;
+mod peer;
+mod selfplay;
+mod traced;
+mod training;
+mod virtual_loss;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use anyhow::Result;
+use cli::{Config, Registration};
+use encoding::Encoder;
+use game_rules::Game;
+use network::{Device, ModelFile, Network};
+use serde::{Deserialize, Serialize};
+
+use crate::arguments::Suite;
+use crate::case::{Case, PEER, VIRTUAL_LOSS};
+use crate::row::Row;
+
+/// What the sweep asks of one process.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Order {
+    pub case: Case,
+    pub repeats: u64,
+    pub per_game: bool,
+    pub python: Option<PathBuf>,
+}
+
+/// A case made ready.
+struct Rig<'a, G: Game> {
+    order: &'a Order,
+    config: Config<G::Setup>,
+    device: Device,
+    encoder: Arc<dyn Encoder<G>>,
+    model: ModelFile,
+}
+
+impl<G: Game> Rig<'_, G> {
+    fn row(&self) -> Row {
+        Row::default().set("kind", "measurement").set("weights", self.model.network.size()).clone()
+    }
+}
+
+pub(crate) fn measure<G: Game>(game: &Registration<G>, order: &Order, emit: &mut dyn FnMut(Row)) -> Result<()> {
+    let (case, config) = (&order.case, order.case.config(game)?);
+    let encoder = game.find_encoder(&config.encoder)?;
+    // An untrained network is half zeros, which a GPU multiplies with less power and so at a higher clock.
+    let mut model = ModelFile::untrained(Network::new(encoder.spec(), config.network)?, 0);
+    for (index, weight) in model.weights.iter_mut().enumerate().filter(|(_, weight)| **weight == 0.0) {
+        *weight = 0.005 * (index as f32).sin();
+    }
+    let rig = Rig { order, config, device: case.device()?, encoder, model };
+    match (case.suite, case.label.as_str()) {
+        (Suite::Training, _) => training::measure(&rig, emit),
+        (Suite::Iteration, _) => iteration::measure(&rig, emit),
+        (_, PEER) => peer::measure(order, emit),
+        (_, VIRTUAL_LOSS) => virtual_loss::measure(game, &rig, emit),
+        _ => selfplay::measure(&rig, emit),
+    }
+}

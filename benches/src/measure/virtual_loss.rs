@@ -1,0 +1,76 @@
+//! What virtual loss costs: a trained model with several leaves out at once plays itself with one, at equal
+//! simulations.
+
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use arena::{Match, Player, Searcher};
+use cli::Registration;
+use evaluator::Model;
+use game_rules::Game;
+use network::ModelFile;
+use replay::RunStore;
+use selfplay::Worker;
+use trainer::{Learner, Limit};
+
+use super::Rig;
+use crate::row::Row;
+
+/// Games of the match for each second that a measurement is given, and seconds of training.
+const GAMES_A_SECOND: f64 = 200.0;
+const TRAINING_SECONDS_A_SECOND: f64 = 5.0;
+
+/// A model from the game's own preset, trained for about `seconds`.
+fn train<G: Game>(game: &Registration<G>, rig: &Rig<G>, seconds: f64) -> Result<Model> {
+    let (config, store) = (game.configure(&[], rig.device)?, RunStore::in_memory());
+    let mut learner = Learner::open(store.clone(), config.course(rig.encoder.clone(), rig.device))?;
+    learner.begin(Limit::Seconds(seconds));
+    let engine = config.engine(learner.publish()?, rig.device)?;
+    let worker =
+        Worker::start(store, config.job(rig.encoder.clone(), engine.config(), rig.config.threads), engine.clone())?;
+    while learner.progress() < 1.0 {
+        let turn = Instant::now();
+        if !worker.wait(std::time::Duration::from_millis(100)) {
+            break;
+        }
+        learner.ingest(u64::MAX)?;
+        while learner.step()? {}
+        engine.set_model(learner.publish()?);
+        learner.spend(turn.elapsed().as_secs_f64());
+    }
+    worker.finish()?;
+    Ok(learner.model()?)
+}
+
+pub(super) fn measure<G: Game>(game: &Registration<G>, rig: &Rig<G>, emit: &mut dyn FnMut(Row)) -> Result<()> {
+    let (case, seconds) = (&rig.order.case, rig.order.case.seconds.unwrap_or(10.0));
+    let model = match &case.model {
+        Some(path) => Model {
+            bytes: std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?.into(),
+            ..Model::default()
+        },
+        None => train(game, rig, TRAINING_SECONDS_A_SECOND * seconds)?,
+    };
+    let network = ModelFile::from_bytes(&model.bytes).context("--model")?.network;
+    ensure!(*network.spec() == rig.encoder.spec(), "the model is not one of {}", G::NAME);
+    let engine = rig.config.engine(model, rig.device)?;
+    let [several, one] = [rig.config.search.leaves, 1].map(|leaves| {
+        let mut search = rig.config.search.clone();
+        (search.leaves, search.noise) = (leaves, false);
+        Player::Model(Searcher::new(rig.encoder.clone(), engine.clone(), search))
+    });
+    let mut contest = Match::<G>::new(case.games.unwrap_or((GAMES_A_SECOND * seconds).ceil() as u64));
+    (contest.setup, contest.threads, contest.opening_plies) =
+        (rig.config.rules.clone(), rig.config.threads, rig.config.strength.opening_plies);
+    for seed in 0..rig.order.repeats {
+        contest.seed = seed;
+        let (began, outcome) = (Instant::now(), contest.play(&several, &one)?);
+        let mut row = rig.row();
+        row.set("weights", network.size())
+            .set("elapsed_sec", began.elapsed().as_secs_f64())
+            .set("game_num", outcome.games);
+        row.set("strength", outcome.strength).set("strength_low", outcome.interval.map(|[low, _]| low));
+        emit(row.set("strength_high", outcome.interval.map(|[_, high]| high)).clone());
+    }
+    Ok(())
+}

@@ -1,0 +1,86 @@
+//! Turns whatever rows exist into a report: the hardware, advice, tables and plots.
+
+mod advice;
+mod baseline;
+mod plots;
+mod summary;
+mod tables;
+
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use cli::UsageError;
+
+pub(crate) use self::baseline::read_baseline;
+use self::summary::summarise;
+use self::tables::{Style, escaped};
+pub(crate) use self::tables::{describe, headline};
+use crate::arguments::Arguments;
+use crate::results::{self, RECORD};
+use crate::row::{CONDITIONS, Row};
+
+/// The closing tables of a sweep, for a terminal.
+pub(crate) fn tables(rows: &[Row]) -> String {
+    tables::all(&summarise(rows), Style::Terminal)
+}
+
+pub(crate) fn write(arguments: &Arguments, baseline: Option<&[Row]>) -> Result<()> {
+    let (folder, record) = (&arguments.out, arguments.out.join(RECORD));
+    let summaries = summarise(&if record.exists() { results::read(&record)? } else { Vec::new() });
+    if summaries.is_empty() {
+        return Err(UsageError::of(format!(
+            "{} holds no results; run a suite first, or name its folder with --out",
+            folder.display()
+        )));
+    }
+    let mut text = "# Benchmark results\n\nEach configuration's latest measurement. A figure with ± is the mean of repeats, and their standard deviation.\n\n## Hardware\n\n".to_owned();
+    let mut machines: Vec<Vec<String>> =
+        summaries.iter().map(|summary| CONDITIONS.iter().map(|column| summary.row.text(column)).collect()).collect();
+    machines.sort();
+    machines.dedup();
+    text += &tables::grid(&CONDITIONS.map(str::to_owned), &machines, Style::Markdown);
+
+    let advice = advice::advise(&summaries);
+    text += &format!("\n## Advice\n\n{}", advice.text);
+    if let Some(configuration) = advice.configuration {
+        let path = folder.join("recommended.ron");
+        std::fs::write(&path, &configuration).with_context(|| format!("cannot write {}", path.display()))?;
+        text += &format!(
+            "\nGive `cargo xtask train` the file {}:\n\n```ron\n{configuration}```\n",
+            escaped(&path.display().to_string())
+        );
+    }
+    text += &tables::all(&summaries, Style::Markdown);
+    let plots = plots::draw(&summaries, folder)?;
+    if !plots.is_empty() {
+        text += "\n## Plots\n";
+    }
+    for (title, path) in plots {
+        text += &format!("\n![{title}]({})\n", link(&arguments.report, &path)?);
+    }
+    if let Some(earlier) = baseline {
+        text += &baseline::compare(&summaries, &summarise(earlier));
+    }
+    std::fs::write(&arguments.report, text).with_context(|| format!("cannot write {}", arguments.report.display()))?;
+    if !arguments.json {
+        writeln!(std::io::stdout(), "\n{}\nThe report is {}.", advice.text, arguments.report.display())?;
+    }
+    Ok(())
+}
+
+/// The address of `target` from the page `from`.
+fn link(from: &Path, target: &Path) -> Result<String> {
+    let (from, target) = (std::path::absolute(from)?, std::path::absolute(target)?);
+    let shared = from.components().zip(target.components()).take_while(|(one, other)| one == other).count();
+    let up = "../".repeat(from.components().count().saturating_sub(shared + 1));
+    let down: Vec<_> = target.components().skip(shared).map(|part| part.as_os_str().to_string_lossy()).collect();
+    let encode = |byte: u8| {
+        if byte.is_ascii_alphanumeric() || b"/._-".contains(&byte) {
+            char::from(byte).to_string()
+        } else {
+            format!("%{byte:02X}")
+        }
+    };
+    Ok(up + &down.join("/").bytes().map(encode).collect::<String>())
+}

@@ -1,0 +1,89 @@
+//! The folder of results. `results.jsonl` is the record, and `results.csv` is kept in step with it.
+
+use std::fs::{self, File, OpenOptions};
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+
+use crate::row::{Row, columns};
+
+pub(crate) const RECORD: &str = "results.jsonl";
+
+/// The rows of a record. A line that is no row, as when a kill has torn it, is passed over with a warning.
+pub(crate) fn read(path: &Path) -> Result<Vec<Row>> {
+    let text = cli::read_text(path, u64::MAX).with_context(|| format!("cannot read {}", path.display()))?;
+    let lines = text.lines().enumerate().filter(|(_, line)| !line.trim().is_empty());
+    let row = |(index, line): (usize, &str)| {
+        let row = Row::from_json(line.trim_matches(|c: char| c.is_whitespace() || c.is_control()))
+            .filter(|row| row.get("config_id").is_string());
+        if row.is_none() {
+            crate::sweep::log(format!(
+                "warning: passed over line {} of {}, which is not a row",
+                index + 1,
+                path.display()
+            ));
+        }
+        row
+    };
+    Ok(lines.filter_map(row).collect())
+}
+
+pub(crate) struct Results {
+    pub rows: Vec<Row>,
+    record: File,
+    table: csv::Writer<File>,
+    folder: PathBuf,
+}
+
+impl Results {
+    pub fn open(folder: &Path) -> Result<Self> {
+        let (path, cannot_write) = (folder.join(RECORD), || format!("cannot write in {}", folder.display()));
+        fs::create_dir_all(folder).with_context(cannot_write)?;
+        let mut record = OpenOptions::new().create(true).append(true).open(&path).with_context(cannot_write)?;
+        if let Err(fs::TryLockError::WouldBlock) = record.try_lock() {
+            bail!("another sweep is writing to {}, and two at once would spoil each other's timing", folder.display());
+        }
+        if fs::read(&path)?.last().is_some_and(|&byte| byte != b'\n') {
+            writeln!(record)?;
+        }
+        let (rows, mut table) =
+            (read(&path)?, csv::Writer::from_path(folder.join("results.csv")).with_context(cannot_write)?);
+        table.write_record(columns())?;
+        rows.iter().try_for_each(|row| table.write_record(cells(row)))?;
+        table.flush()?;
+        Ok(Self { rows, record, table, folder: folder.to_owned() })
+    }
+
+    pub fn add(&mut self, row: Row) -> Result<()> {
+        self.record.write_all(format!("{}\n", row.to_json()).as_bytes())?;
+        self.table.write_record(cells(&row))?;
+        self.rows.push(row);
+        Ok(self.table.flush()?)
+    }
+
+    /// The name of the unfinished sweep with this plan, or else `new`, which is unfinished from now on.
+    pub fn begin(&self, plan: u64, new: String) -> Result<String> {
+        match fs::read_to_string(self.marker(plan)) {
+            Ok(name) if !name.is_empty() => Ok(name),
+            _ => Ok(fs::write(self.marker(plan), &new).map(|()| new)?),
+        }
+    }
+
+    /// From now on the same plan is measured anew.
+    pub fn finish(&self, plan: u64) -> Result<()> {
+        Ok(fs::remove_file(self.marker(plan))?)
+    }
+
+    fn marker(&self, plan: u64) -> PathBuf {
+        self.folder.join(format!("unfinished-{plan:016x}"))
+    }
+}
+
+/// Text that a spreadsheet would take for a formula gets an apostrophe first.
+fn cells(row: &Row) -> impl Iterator<Item = String> {
+    columns().map(|column| match row.get(column).as_str() {
+        Some(text) if text.starts_with(['=', '+', '-', '@', '\t', '\r']) => format!("'{text}"),
+        _ => row.text(column),
+    })
+}

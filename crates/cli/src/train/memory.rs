@@ -1,0 +1,53 @@
+//! Fits batches to a GPU's free memory.
+
+use encoding::Spec;
+use network::{Body, Network};
+
+use crate::Config;
+
+/// CUDA's context, and the workspaces of cuDNN and cuBLAS.
+const FIXED: u64 = 1_200_000_000;
+const SMALLEST_BATCH: usize = 32;
+
+/// An estimate, on the high side, of the bytes that evaluation and training take for each row of their batches.
+fn per_row<S>(config: &Config<S>, spec: &Spec) -> [u64; 2] {
+    let cells: usize = if config.network.body == Body::Resnet { spec.inputs[0].shape[..2].iter().product() } else { 1 };
+    let towers = if spec.width() > spec.public_width() { 2 } else { 1 };
+    let (layer, ends) = (cells * config.network.width, spec.width() + spec.policy_size());
+    let bytes = |precision| if precision == network::Precision::Fp32 { 4 } else { 2 };
+    // Inference holds three layers at once, and as much again is lost between graphs of different sizes. Training
+    // keeps every layer for the backward pass, which then needs a few more.
+    let evaluating = config.evaluation.lanes * (6 * layer + 4 * ends) * bytes(config.evaluation.precision);
+    let training = (towers * (3 * config.network.blocks + 6) * layer + 4 * ends) * bytes(config.training.precision);
+    [evaluating, training].map(|bytes| bytes as u64)
+}
+
+impl<S> Config<S> {
+    /// An estimate of the GPU memory that `train` takes, in bytes.
+    pub fn gpu_memory(&self, network: &Network) -> u64 {
+        let [evaluating, training] = per_row(self, network.spec());
+        // The weights, AdamW's moments, gradients and their temporaries, and a copy for each lane.
+        let weights = 4 * network.size() as u64 * (8 + self.evaluation.lanes as u64);
+        FIXED + weights + evaluating * self.evaluation.batch_size as u64 + training * self.training.batch_size as u64
+    }
+
+    /// Halves the batch that takes the most memory and says so, unless both are as small as they go.
+    pub fn shrink(&mut self, network: &Network) -> Option<String> {
+        let [evaluating, training] = per_row(self, network.spec());
+        let batches = [
+            ("evaluation", &mut self.evaluation.batch_size, evaluating),
+            ("training", &mut self.training.batch_size, training),
+        ];
+        let (name, size, _) = batches
+            .into_iter()
+            .filter(|(_, size, _)| **size > SMALLEST_BATCH)
+            .max_by_key(|(_, size, bytes)| **size as u64 * bytes)?;
+        *size /= 2;
+        Some(format!("{name}.batch_size is halved to {size} to fit the GPU's memory."))
+    }
+
+    /// Shrinks batches until the estimate is within `free` bytes, and says what it did.
+    pub fn fit(&mut self, network: &Network, free: u64) -> Vec<String> {
+        std::iter::from_fn(|| (self.gpu_memory(network) > free).then(|| self.shrink(network)).flatten()).collect()
+    }
+}

@@ -1,0 +1,171 @@
+//! `train`, `status` and `preset` as a user meets them.
+
+mod sandbox;
+
+use std::fs;
+use std::time::Duration;
+
+use cli::Layer;
+use network::Device;
+use proptest::prelude::*;
+use sandbox::{Sandbox, TINY};
+use serde_json::Value;
+
+fn status(sandbox: &Sandbox, run: &str) -> Value {
+    sandbox.ok(&format!("status {run} --json")).json().remove(0)
+}
+
+#[test]
+fn every_preset_trains_and_keeps_a_model_for_each_iteration() {
+    let sandbox = Sandbox::new();
+    for preset in sandbox.ok("preset").out.lines() {
+        let events = sandbox.train(preset).json();
+        assert_eq!(
+            events.iter().map(|event| event["games"].as_u64().unwrap()).collect::<Vec<_>>(),
+            [12, 24, 24],
+            "{preset}"
+        );
+        assert!(
+            events[2]["event"] == "finished"
+                && events[2]["strength"]["games"] == 10
+                && events[2]["held_out_loss"].is_object()
+        );
+        let status = status(&sandbox, &format!("runs/{preset}"));
+        assert!(status["steps"].as_u64() > Some(0) && status["samples"].as_u64() > Some(24), "{preset}: {status}");
+        for event in events {
+            assert!(
+                sandbox
+                    .path(&format!("runs/{preset}/models/{:08}.safetensors", event["model_version"].as_u64().unwrap()))
+                    .exists()
+            );
+        }
+    }
+}
+
+#[test]
+fn impossible_settings_are_refused_before_any_work() {
+    let sandbox = Sandbox::new();
+    fs::write(sandbox.path("typo.ron"), "(game: \"chess\", gpu: (serch: ()))").unwrap();
+    fs::write(sandbox.path("cut.ron"), "(game: \"chess\",\n search: (").unwrap();
+    fs::write(sandbox.path("bare.ron"), "(game: \"chess\", search: (method: Gumbel))").unwrap();
+    fs::write(sandbox.path("nameless.ron"), "(minutes: 1)").unwrap();
+    for (words, cause) in [
+        ("--set rules.players=9", "rules.players: Blob has 3 to 8 players, not 9"),
+        ("--set rules.cards=11", "5 players hold 1 to 10 cards"),
+        ("--device cuda:99", "auto, cpu"),
+        ("--set search.simulation=3", "did you mean `simulations`"),
+        ("--set search.method=best", "`puct`, `gumbel`"),
+        ("--set search.simulations=-1", "search.simulations"),
+        ("--set search.exploration=NaN", "search.exploration"),
+        ("--set training.batch_size=0", "training.batch_size is 0, but must be from 1"),
+        ("--set search=3", "search is a section"),
+        ("--set network.body=resnet", "use mlp"),
+        ("--set strength.opponent=me", "random, rule-bot"),
+        ("--set game=chess", "game cannot be set"),
+        ("--set minutes", "path=value"),
+        ("--minutes -1", "minutes is -1"),
+        ("--minutes 1 --iterations 1", "cannot be used with"),
+        ("ches", "did you mean `chess`"),
+        ("absent.ron", "cannot read absent.ron"),
+        ("typo.ron", "gpu.serch"),
+        ("cut.ron", "cut.ron: 2:"),
+        ("bare.ron", "in quotes"),
+        ("nameless.ron", "must name its game"),
+    ] {
+        sandbox.refused(&format!("train {words}"), 2, cause);
+    }
+    assert!(!sandbox.path("runs").exists());
+}
+
+#[test]
+fn resumed_run_keeps_its_configuration_and_its_network() {
+    let sandbox = Sandbox::new();
+    sandbox.train("connect-four");
+    let resumed = sandbox.ok("train connect-four --set training.learning_rate=0.001");
+    assert!(
+        resumed.err.contains("training.learning_rate changes from 0.002 to 0.001")
+            && resumed.err.contains("warms up again")
+    );
+    assert!(resumed.err.contains("mlp:1x16") && resumed.out.contains("Next:"));
+    assert!(!sandbox.ok("train --run runs/connect-four").err.contains("changes"));
+    assert_eq!(status(&sandbox, "runs/connect-four")["games"], 72);
+    sandbox.refused("train connect-four --set network.width=32", 2, "network.width cannot change");
+    sandbox.refused("train chess --run runs/connect-four", 2, "a run of the game connect-four");
+    sandbox.refused("status runs", 1, "not a run");
+}
+
+#[cfg(unix)]
+#[test]
+fn interrupted_run_leaves_a_checkpoint_and_goes_on() {
+    let (sandbox, words) = (Sandbox::new(), format!("train blob --minutes 60 --json {TINY}"));
+    let mut steps = 0;
+    for signal in ["-INT", "-TERM"] {
+        let child = sandbox.command(&words).spawn().unwrap();
+        let has_trained = |_| {
+            std::thread::sleep(Duration::from_millis(100));
+            sandbox
+                .fed("status runs/blob --json", b"")
+                .json()
+                .first()
+                .is_some_and(|status| status["steps"].as_u64() > Some(steps))
+        };
+        assert!((0..300).any(has_trained));
+        sandbox.refused(&words, 1, "another `train`");
+        std::process::Command::new("sh").args(["-c", &format!("kill {signal} {}", child.id())]).status().unwrap();
+        let output = child.wait_with_output().unwrap();
+        let (out, err) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
+        assert!(output.status.success() && out.contains("\"interrupted\""), "{out}{err}");
+        assert_eq!(err.contains("interrupted budget"), steps > 0, "{err}");
+        assert!(steps == 0 || err.replace(',', "").contains(&format!("at step {steps} ")), "{err}");
+        steps = status(&sandbox, "runs/blob")["steps"].as_u64().unwrap();
+    }
+}
+
+#[test]
+fn printed_preset_explains_itself_and_reads_back_however_it_is_saved() {
+    let (sandbox, game) = (Sandbox::new(), cli::games::chess());
+    let text = sandbox.ok("preset chess").out;
+    let own_settings = text.lines().take_while(|line| !line.contains("gpu: (")).collect::<Vec<_>>();
+    let unexplained =
+        own_settings.windows(2).filter(|pair| pair[1].contains(": ") && !pair.iter().any(|line| line.contains("//")));
+    // Only `play` goes without, whose settings are those of `search`.
+    assert_eq!(
+        unexplained.count(),
+        serde_json::to_value(mcts::SearchConfig::default()).unwrap().as_object().unwrap().len()
+    );
+
+    let utf16 = format!("\u{feff}{text}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    let latin1 = [b"// caf\xe9\n", text.as_bytes()].concat();
+    for bytes in [
+        text.clone().into(),
+        format!("\u{feff}{}", text.replace('\n', "\r\n")).into(),
+        text.replace('\n', "\r").into(),
+        utf16,
+        latin1,
+    ] {
+        fs::write(sandbox.path("mine.ron"), bytes).unwrap();
+        for device in [Device::Cpu, Device::Cuda(0)] {
+            let read = game.configure(&[Layer::from_file(&sandbox.path("mine.ron")).unwrap()], device).unwrap();
+            assert_eq!(read, game.configure(&[], device).unwrap());
+        }
+    }
+    sandbox.train("mine.ron");
+    assert_eq!(status(&sandbox, "runs/mine")["game"], "chess");
+}
+
+proptest! {
+    #[test]
+    fn any_setting_is_refused_as_usage_or_is_stored_faithfully(
+        path in "(seed|minutes|device|network|rules|rules.cards|search.worlds|search.q_scale|window.most|gpu.seed|[a-z.]{0,6})",
+        value in "(-?[0-9]{1,20}|[0-9]\\.[0-9]{1,9}(e-?[0-9]{1,2})?|[ -~]{0,10}|\\PC{0,4})",
+    ) {
+        let game = cli::games::blob();
+        match Layer::from_assignment(&format!("{path}={value}")).and_then(|layer| game.configure(&[layer], Device::Cpu)) {
+            Err(error) => prop_assert!(error.is::<cli::UsageError>(), "{error}"),
+            Ok(config) => {
+                let stored = Layer::from_ron("stored", &config.to_ron(None)).unwrap();
+                prop_assert_eq!(game.configure(&[stored], Device::Cuda(0)).unwrap(), config);
+            }
+        }
+    }
+}
