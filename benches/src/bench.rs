@@ -66,6 +66,7 @@ impl Bench {
 
     /// Runs the process's command line, as the whole of a `main`: it starts the same program again for each case.
     pub fn run(&self) -> ExitCode {
+        network::keep_freed_memory();
         let arguments = Arguments::parse();
         cli::exit_status(if arguments.one_case { self.one_case() } else { self.sweep(&arguments) }).into()
     }

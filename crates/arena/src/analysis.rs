@@ -36,6 +36,7 @@ pub fn analyse<G: Game>(
             (0..searcher.searches_in_flight().min(positions.len().div_ceil(threads))).map(slot).collect();
         loop {
             for (owner, Slot { search, random, position }) in slots.iter_mut().enumerate() {
+                leaves.absorb(owner, search);
                 loop {
                     if position.is_none() {
                         let index = started.fetch_add(1, Relaxed);
@@ -48,11 +49,10 @@ pub fn analyse<G: Game>(
                     decisions.push((index, search.decide(0.0, random)));
                 }
             }
-            if leaves.is_empty() {
+            if !leaves.submit(&mut port)? {
                 return Ok(decisions);
             }
-            leaves.submit(&mut port)?;
-            leaves.receive(&mut port, |owner, evaluations, _| slots[owner].search.absorb(evaluations))?;
+            leaves.receive(&mut port)?;
         }
     };
     let mut decisions =

@@ -87,6 +87,11 @@ impl<G: Game> Match<G> {
         let (mut fixtures, mut results): (Vec<_>, _) = ((0..in_flight).map(|_| next()).collect(), Vec::new());
         while fixtures.iter().any(Option::is_some) {
             for (owner, slot) in fixtures.iter_mut().enumerate() {
+                for (side, search) in sides.iter_mut().zip(slot.iter_mut().flat_map(|fixture| &mut fixture.searches)) {
+                    if let (Some((_, leaves)), Some(search)) = (side, search) {
+                        leaves.absorb(owner, search);
+                    }
+                }
                 while let Some(fixture) = slot {
                     let Some(side) = fixture.play_on(self, players) else {
                         results.push((fixture.number, fixture.result()));
@@ -106,14 +111,8 @@ impl<G: Game> Match<G> {
             for (port, leaves) in sides.iter_mut().flatten() {
                 leaves.submit(port)?;
             }
-            for (side, (port, leaves)) in
-                sides.iter_mut().enumerate().filter_map(|(side, model)| Some((side, model.as_mut()?)))
-            {
-                leaves.receive(port, |owner, evaluations, _| {
-                    if let Some(search) = fixtures[owner].as_mut().and_then(|fixture| fixture.searches[side].as_mut()) {
-                        search.absorb(evaluations);
-                    }
-                })?;
+            for (port, leaves) in sides.iter_mut().flatten() {
+                leaves.receive(port)?;
             }
         }
         Ok(results)

@@ -83,6 +83,7 @@ impl App {
         if std::env::var_os("RUST_BACKTRACE").is_none() {
             std::panic::set_hook(Box::new(|_| {}));
         }
+        network::keep_freed_memory();
         self.run_with(std::env::args_os()).into()
     }
 

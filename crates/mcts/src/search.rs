@@ -188,6 +188,7 @@ impl<G: Game> Search<G> {
     /// # Panics
     /// If there are too few evaluations, or one has too few values.
     pub fn absorb<'a>(&mut self, evaluations: impl IntoIterator<Item = Evaluation<'a>>) {
+        self.tree.warm();
         let mut evaluations = evaluations.into_iter();
         let at_root = self.stage == Stage::Unevaluated;
         let has_values = !at_root || (self.budget > 0 && !self.is_one_ply());

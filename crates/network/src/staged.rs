@@ -9,9 +9,9 @@ use std::collections::hash_map::Entry;
 use evaluator::{Batch, Evaluator, EvaluatorError, Model};
 use tch::{Kind, Tensor};
 
+use crate::foreign::{Graph, Staging, Stream};
 use crate::forward::widen;
 use crate::loader::{Resident, check_finite, padded};
-use crate::stream::{Graph, Staging, Stream};
 
 pub(crate) struct StagedEvaluator {
     /// By padded size. `None` where the stream cannot capture.

@@ -5,64 +5,71 @@ use evaluator::{Batch, EvaluatorError, Port};
 use game_rules::{Game, ModelVersion, Random};
 use mcts::{Evaluation, Search};
 
-/// A batch that many searches write their leaves into, and read their answers from. Self-play, matches and analysis
-/// all join search to an evaluator through this.
+/// The batches that many searches write their leaves into, and read their answers from. Self-play, matches and
+/// analysis all join search to an evaluator through this.
+///
+/// It fills one batch while the last one's answers are read, so each tree is fetched into the cache once a round:
+/// [`absorb`](Self::absorb) and [`gather`](Self::gather) for each search, then [`submit`](Self::submit), and later
+/// [`receive`](Self::receive).
 pub struct Leaves<'a, G: Game> {
     encoder: &'a dyn Encoder<G>,
-    batch: Batch,
+    filling: Batch,
+    answered: Batch,
     capacity: usize,
-    /// Whose rows are whose.
-    owners: Vec<(usize, Range<usize>)>,
+    is_out: bool,
+    /// By owner, the rows that it has not yet read.
+    rows: Vec<Range<usize>>,
 }
 
 impl<'a, G: Game> Leaves<'a, G> {
-    /// An empty batch with room for `capacity` rows.
+    /// Batches with room for `capacity` rows.
     pub fn new(encoder: &'a dyn Encoder<G>, capacity: usize) -> Self {
-        Self { encoder, batch: Batch::new(&encoder.spec()), capacity, owners: Vec::new() }
+        let batch = Batch::new(&encoder.spec());
+        Self { encoder, filling: batch.clone(), answered: batch, capacity, is_out: false, rows: Vec::new() }
     }
 
     /// Whether there is no room for another leaf.
     pub fn is_full(&self) -> bool {
-        self.batch.len() >= self.capacity
+        self.filling.len() >= self.capacity
     }
 
-    /// Whether no search is waiting for it.
-    pub fn is_empty(&self) -> bool {
-        self.owners.is_empty()
+    /// Gives a search the answers that have come for it, if any, and says which model they are from. `owner` is the
+    /// caller's number for that search, and should be small.
+    #[inline]
+    pub fn absorb(&mut self, owner: usize, search: &mut Search<G>) -> Option<ModelVersion> {
+        let (rows, batch) =
+            (self.rows.get_mut(owner).map(std::mem::take).filter(|rows| !rows.is_empty())?, &self.answered);
+        search.absorb(rows.map(|row| Evaluation { logits: batch.logits_of(row), values: batch.values_of(row) }));
+        Some(batch.version())
     }
 
-    /// Takes the leaves of a search that has none out, as far as there is room. `owner` is the caller's number for it.
+    /// Takes the leaves of a search that has none out, as far as there is room.
     #[inline]
     pub fn gather(&mut self, owner: usize, search: &mut Search<G>, random: &mut Random) {
-        let first = self.batch.len();
-        let push = |leaf: mcts::Leaf<G>| self.batch.push(self.encoder, leaf.state, leaf.moves, leaf.wants_values);
+        let first = self.filling.len();
+        let push = |leaf: mcts::Leaf<G>| self.filling.push(self.encoder, leaf.state, leaf.moves, leaf.wants_values);
         let count = search.gather(self.capacity - first, random, push);
-        if count > 0 {
-            self.owners.push((owner, first..first + count));
+        if owner >= self.rows.len() {
+            self.rows.resize(owner + 1, 0..0);
         }
+        self.rows[owner] = first..first + count;
     }
 
-    /// Sends the batch off.
-    pub fn submit(&mut self, port: &mut Port) -> Result<(), EvaluatorError> {
-        port.submit(std::mem::take(&mut self.batch))
+    /// Sends the batch off unless it is empty, and says whether it did.
+    pub fn submit(&mut self, port: &mut Port) -> Result<bool, EvaluatorError> {
+        self.is_out = !self.filling.is_empty();
+        if self.is_out {
+            self.answered.clear();
+            port.submit(std::mem::replace(&mut self.filling, std::mem::take(&mut self.answered)))?;
+        }
+        Ok(self.is_out)
     }
 
-    /// Waits for the batch, which must be the port's oldest, and gives each owner its answers and their model.
-    pub fn receive(
-        &mut self,
-        port: &mut Port,
-        mut absorb: impl FnMut(usize, &mut dyn Iterator<Item = Evaluation>, ModelVersion),
-    ) -> Result<(), EvaluatorError> {
-        self.batch = port.receive()?;
-        let batch = &self.batch;
-        for (owner, rows) in self.owners.drain(..) {
-            absorb(
-                owner,
-                &mut rows.map(|row| Evaluation { logits: batch.logits_of(row), values: batch.values_of(row) }),
-                batch.version(),
-            );
+    /// Waits for the batch that is out, if one is. It must be the port's oldest.
+    pub fn receive(&mut self, port: &mut Port) -> Result<(), EvaluatorError> {
+        if std::mem::take(&mut self.is_out) {
+            self.answered = port.receive()?;
         }
-        self.batch.clear();
         Ok(())
     }
 }

@@ -132,7 +132,7 @@ impl<'a, G: Game> SearchThread<'a, G> {
         // With a group for each lane and one more to work on, neither side has to wait for the other.
         let count = (engine.config().lanes + 1).min(tables);
         let group = |index| Group {
-            tables: (index..tables).step_by(count).map(|_| self.next_game(Search::new(job.search.clone()))).collect(),
+            tables: (index..tables).step_by(count).map(|_| self.first_game()).collect(),
             leaves: Leaves::new(&*job.encoder, engine.config().batch_size),
             next: 0,
         };
@@ -142,22 +142,19 @@ impl<'a, G: Game> SearchThread<'a, G> {
                 if !self.shared.gate.pass() {
                     return Ok(());
                 }
-                if !group.leaves.is_empty() {
-                    group.leaves.receive(&mut port, |owner, evaluations, model| {
-                        if let Some(table) = &mut group.tables[owner] {
-                            table.search.absorb(evaluations);
-                            table.model = Some(model);
-                        }
-                    })?;
-                }
+                group.leaves.receive(&mut port)?;
                 self.fill(group);
-                if !group.leaves.is_empty() {
-                    group.leaves.submit(&mut port)?;
-                }
+                group.leaves.submit(&mut port)?;
             }
             groups.retain(|group| group.tables.iter().any(Option::is_some));
         }
         Ok(())
+    }
+
+    /// Games that start together end together, in waves. So in endless play each table's first game starts partway.
+    fn first_game(&self) -> Option<Table<G>> {
+        let table = self.next_game(Search::new(self.job.search.clone()))?;
+        Some(if self.job.games.is_none() { table.partway(self.job) } else { table })
     }
 
     fn next_game(&self, search: Search<G>) -> Option<Table<G>> {
@@ -165,11 +162,18 @@ impl<'a, G: Game> SearchThread<'a, G> {
         self.job.games.is_none_or(|games| number < games).then(|| Table::new(self.job, number, search))
     }
 
-    /// Gives each table one turn to add leaves, as far as the batch has room.
+    /// Gives each table its answers, and a turn to add leaves as far as the batch has room.
     fn fill(&self, group: &mut Group<'a, G>) {
         let (mut simulations, mut searches) = (0, 0);
-        for _ in 0..group.tables.len() {
-            let (owner, slot) = (group.next, &mut group.tables[group.next]);
+        let (first, count) = (group.next, group.tables.len());
+        for owner in (first..count).chain(0..first) {
+            let slot = &mut group.tables[owner];
+            if let Some(table) = slot {
+                table.model = group.leaves.absorb(owner, &mut table.search).or(table.model);
+            }
+            if group.leaves.is_full() {
+                continue;
+            }
             let mut games_ended = 0;
             // A table stops at its second game, in case no game ever needs an evaluation.
             while let Some(table) = slot.as_mut().filter(|_| games_ended < 2) {
@@ -191,10 +195,7 @@ impl<'a, G: Game> SearchThread<'a, G> {
                     break;
                 }
             }
-            group.next = (owner + 1) % group.tables.len();
-            if group.leaves.is_full() {
-                break;
-            }
+            group.next = (owner + 1) % count;
         }
         self.shared.simulations.fetch_add(simulations, Relaxed);
         self.shared.searches.fetch_add(searches, Relaxed);

@@ -29,6 +29,17 @@ impl<G: Game> Table<G> {
         Self { search, random, model: None, record, state, opening_left, searched_plies: 0, searching: false }
     }
 
+    /// Lengthens the random opening to a random share of what a random game would last.
+    pub fn partway(mut self, job: &Job<G>) -> Self {
+        let (mut state, mut length) = (self.state.clone(), 0);
+        while let Some(chosen) = random_move(&state, &mut self.random).filter(|_| length < job.config.max_plies) {
+            state.play(chosen);
+            length += 1;
+        }
+        self.opening_left = self.random.random_range(0..length.max(1));
+        self
+    }
+
     /// Plays on until a search has work to do, or returns the record if the game ends first.
     pub fn play_on(&mut self, job: &Job<G>) -> Option<GameRecord<G>> {
         loop {

@@ -10,7 +10,7 @@ use network::{Architecture, ModelFile, Network, NetworkError, TensorFile};
 use replay::{Item, RunStatus, RunStore, ShardId};
 use serde::{Deserialize, Serialize};
 
-use crate::adamw::Snapshot;
+use crate::adamw::AdamW;
 use crate::{Budget, Limit, TrainerError};
 
 /// The checkpoints that a run keeps, so that one damaged file loses little.
@@ -42,13 +42,13 @@ pub(crate) struct Checkpoint {
     pub ledger: Ledger,
     /// As [`replay::Window::contents`] gives it.
     pub window: (u64, Vec<ShardId>),
-    pub snapshot: Snapshot,
+    pub snapshot: AdamW,
 }
 
 impl Checkpoint {
     /// Stores it as the newest, and deletes the oldest.
     pub fn write(self, store: &RunStore, network: &Network) -> Result<(), TrainerError> {
-        let Snapshot { weights, mean, variance, scale, steps } = self.snapshot;
+        let AdamW { weights, mean, variance, scale, steps } = self.snapshot;
         let tensors = [("weights", weights), ("mean", mean), ("variance", variance), ("scale", vec![scale])];
         let (encoder, architecture) = (network.spec().clone(), network.architecture());
         let file = TensorFile {
@@ -104,14 +104,14 @@ impl Checkpoint {
         (status.game, status.model_version) = (network.spec().game.clone(), ModelVersion(0));
         let budget = Budget::new(Limit::Games(u64::MAX));
         let ledger = Ledger { status, budget, credit: 0.0, iteration_start: 0, cursors: BTreeMap::new() };
-        Self { ledger, window: (0, Vec::new()), snapshot: Snapshot::fresh(weights) }
+        Self { ledger, window: (0, Vec::new()), snapshot: AdamW::fresh(weights) }
     }
 
     fn from_bytes(bytes: &[u8]) -> Result<(Network, Self), NetworkError> {
         let mut file = TensorFile::<About>::from_bytes(bytes)?;
         let network = Network::new(file.about.encoder.clone(), file.about.architecture)?;
         let flat = [network.flat_len()];
-        let snapshot = Snapshot {
+        let snapshot = AdamW {
             weights: file.take("weights", &flat)?,
             mean: file.take("mean", &flat)?,
             variance: file.take("variance", &flat)?,

@@ -35,7 +35,7 @@ impl<G: Game> Learner<G> {
         let Checkpoint { ledger, window: (earlier, shards), snapshot } =
             Checkpoint::latest(&store, &network, course.seed, &mut notices)?;
         let mut learner = Self {
-            optimiser: Optimiser::resume(network, &snapshot, course.training.clone(), course.device, course.threads)?,
+            optimiser: Optimiser::resume(network, snapshot, course.training.clone(), course.device, course.threads)?,
             window: Window::new(course.window.clone(), earlier),
             next_version: store.models()?.last().map_or(ModelVersion(0), |last| ModelVersion(last.0 + 1)),
             recent: VecDeque::new(),

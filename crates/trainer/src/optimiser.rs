@@ -5,7 +5,7 @@ use rayon::ThreadPool;
 use rayon::prelude::*;
 use tch::{Kind, Tensor};
 
-use crate::adamw::{AdamW, Snapshot, numbers};
+use crate::adamw::{AdamW, OnDevice, Step, numbers};
 use crate::error::catching;
 use crate::{Examples, Losses, TrainerError, TrainingConfig, loss};
 
@@ -22,6 +22,12 @@ pub struct Timing {
     pub preparing: Duration,
 }
 
+enum State {
+    /// With a gradient for each thread.
+    Host(AdamW, Vec<Vec<f32>>),
+    Device(OnDevice),
+}
+
 /// A network's weights in training.
 ///
 /// On a CPU each thread takes the gradient of its own part of a batch with libtorch on one thread, which for small
@@ -30,7 +36,7 @@ pub struct Optimiser {
     network: Network,
     config: TrainingConfig,
     kind: Kind,
-    adamw: AdamW,
+    state: State,
     pool: ThreadPool,
     /// The losses of the steps since they were last read, and their samples.
     sums: Tensor,
@@ -47,12 +53,12 @@ impl Optimiser {
         device: Device,
         threads: usize,
     ) -> Result<Self, TrainerError> {
-        Self::resume(network, &Snapshot::fresh(weights), config, device, threads)
+        Self::resume(network, AdamW::fresh(weights), config, device, threads)
     }
 
     pub(crate) fn resume(
         network: Network,
-        snapshot: &Snapshot,
+        adamw: AdamW,
         config: TrainingConfig,
         device: Device,
         threads: usize,
@@ -66,7 +72,10 @@ impl Optimiser {
             .map_err(|error| TrainerError::Failed(error.to_string()))?;
         catching(|| Self {
             kind: config.precision.kind(device),
-            adamw: AdamW::new(snapshot, device.torch()),
+            state: match device {
+                Device::Cpu => State::Host(adamw, vec![vec![0.0; network.flat_len()]; threads]),
+                _ => State::Device(OnDevice::new(&adamw, device.torch())),
+            },
             sums: Tensor::zeros([2], (Kind::Float, device.torch())),
             summed: 0,
             timing: Timing::default(),
@@ -79,47 +88,47 @@ impl Optimiser {
     /// Makes one step at the learning rate `rate`. `prepare(part, rows)` gives that many examples for a part of it.
     pub fn step(&mut self, rate: f64, prepare: impl Fn(usize, usize) -> Examples + Sync) -> Result<(), TrainerError> {
         let began = Instant::now();
-        let Self { network, config, adamw, sums, timing, .. } = self;
+        let Self { network, config, state, sums, timing, .. } = self;
         let (kind, parts, batch_size) = (self.kind, self.pool.current_num_threads(), config.batch_size);
         let prepare = |part: usize| prepare(part, (batch_size + part) / parts);
         let scaled = kind == Kind::Half;
-        let work = move || {
-            let backward = |weights: Tensor, scale: Tensor, examples: &Examples| {
-                let flat = weights.to_kind(kind).detach().set_requires_grad(true);
-                let [policy, value] = loss::summed(network, &flat, examples);
-                let total = (&policy + &value * config.value_weight) / batch_size as f64;
-                let gradient =
-                    Tensor::run_backward(&[if scaled { total * scale } else { total }], &[flat], false, false)
-                        .remove(0);
-                (gradient.to_kind(Kind::Float), Tensor::stack(&[policy.detach(), value.detach()], 0))
-            };
-            let shared = || (adamw.weights.shallow_clone(), adamw.scale.shallow_clone());
-            let results: Vec<_> = if adamw.weights.device().is_cuda() {
-                let mut all = Examples::new(network.spec());
-                (0..parts).into_par_iter().map(prepare).collect::<Vec<_>>().iter().for_each(|part| all.append(part));
-                let (prepared, (weights, scale)) = (began.elapsed(), shared());
-                vec![(backward(weights, scale, &all), prepared)]
-            } else {
-                let part = |(part, (weights, scale))| {
+        // The gradient of a part, and its summed losses.
+        let backward = |weights: &Tensor, scale: &Tensor, examples: &Examples| {
+            let flat = weights.to_kind(kind).detach().set_requires_grad(true);
+            let [policy, value] = loss::summed(network, &flat, examples);
+            let total = (&policy + &value * config.value_weight) / batch_size as f64;
+            let gradient =
+                Tensor::run_backward(&[if scaled { total * scale } else { total }], &[flat], false, false).remove(0);
+            (gradient.to_kind(Kind::Float), Tensor::stack(&[policy.detach(), value.detach()], 0))
+        };
+        let work = || match state {
+            State::Host(adamw, gradients) => {
+                let part = |(part, buffer): (usize, &mut Vec<f32>)| {
                     let (began, examples) = (Instant::now(), prepare(part));
                     let prepared = began.elapsed() / parts as u32;
-                    (backward(weights, scale, &examples), prepared)
+                    let (gradient, losses) =
+                        backward(&Tensor::from_slice(&adamw.weights), &adamw.scale.into(), &examples);
+                    gradient.copy_data(buffer, gradient.numel());
+                    (losses, prepared)
                 };
-                (0..parts).map(|_| shared()).collect::<Vec<_>>().into_par_iter().enumerate().map(part).collect()
-            };
-            let gradients = results.into_iter().map(|((gradient, losses), prepared)| {
-                *sums += losses;
-                timing.preparing += prepared;
-                gradient
-            });
-            let add = |mut total: Tensor, gradient: Tensor| total.g_add_(&gradient);
-            if let Some(gradient) = gradients.reduce(add) {
-                adamw.step(gradient, scaled, rate, config);
+                let results: Vec<_> = gradients.par_iter_mut().enumerate().map(part).collect();
+                adamw.step(gradients, Step::after(adamw.steps, rate, scaled, config));
+                results
+            }
+            State::Device(adamw) => {
+                let mut all = Examples::new(network.spec());
+                (0..parts).into_par_iter().map(prepare).collect::<Vec<_>>().iter().for_each(|part| all.append(part));
+                let (prepared, (gradient, losses)) = (began.elapsed(), backward(&adamw.weights, &adamw.scale, &all));
+                adamw.step(gradient, Step::after(adamw.steps, rate, scaled, config));
+                vec![(losses, prepared)]
             }
         };
-        catching(|| self.pool.install(work))?;
+        for (losses, prepared) in catching(|| self.pool.install(work))? {
+            *sums += losses;
+            timing.preparing += prepared;
+        }
         self.summed += batch_size as u64;
-        self.timing.stepping += began.elapsed();
+        timing.stepping += began.elapsed();
         Ok(())
     }
 
@@ -137,7 +146,11 @@ impl Optimiser {
     pub fn losses_on(&self, batches: impl Iterator<Item = Examples>) -> Result<Losses, TrainerError> {
         catching(|| {
             let _inference = tch::no_grad_guard();
-            let (flat, mut sums, mut samples) = (self.adamw.weights.to_kind(self.kind), self.sums.zeros_like(), 0);
+            let flat = match &self.state {
+                State::Host(adamw, _) => Tensor::from_slice(&adamw.weights).to_kind(self.kind),
+                State::Device(adamw) => adamw.weights.to_kind(self.kind),
+            };
+            let (mut sums, mut samples) = (self.sums.zeros_like(), 0);
             for examples in batches {
                 sums += Tensor::stack(&loss::summed(&self.network, &flat, &examples), 0);
                 samples += examples.len() as u64;
@@ -153,7 +166,10 @@ impl Optimiser {
 
     /// The flat weights as they are now.
     pub fn weights(&self) -> Vec<f32> {
-        numbers(&self.adamw.weights)
+        match &self.state {
+            State::Host(adamw, _) => adamw.weights.clone(),
+            State::Device(adamw) => numbers(&adamw.weights),
+        }
     }
 
     /// Where the time of its steps has gone.
@@ -161,7 +177,10 @@ impl Optimiser {
         self.timing
     }
 
-    pub(crate) fn snapshot(&self) -> Snapshot {
-        self.adamw.snapshot()
+    pub(crate) fn snapshot(&self) -> AdamW {
+        match &self.state {
+            State::Host(adamw, _) => adamw.clone(),
+            State::Device(adamw) => adamw.to_host(),
+        }
     }
 }

@@ -1,11 +1,6 @@
-//! CUDA streams, graphs and pinned memory, which tch lacks. This module has all of Tabula's `unsafe` and C++.
+//! CUDA streams, graphs and pinned memory, which tch lacks.
 //!
 //! On a CPU, or in a build without CUDA's headers, the same calls copy at once and capture nothing.
-
-#![allow(unsafe_code)]
-
-#[cfg_attr(not(cuda_graphs), path = "absent.rs")]
-mod cuda;
 
 use std::marker::PhantomData;
 
@@ -13,7 +8,7 @@ use evaluator::EvaluatorError;
 use tch::kind::Element;
 use tch::{Device, Tensor};
 
-pub(crate) use self::cuda::Graph;
+use super::cuda::{self, Graph};
 
 /// The queue that all of the calling thread's work on a device goes to.
 pub(crate) struct Stream {
