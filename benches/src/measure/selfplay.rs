@@ -21,7 +21,7 @@ use crate::row::Row;
 
 const SLICE: Duration = Duration::from_millis(500);
 /// The gap between looks at what the threads are doing.
-const LOOK: Duration = Duration::from_millis(2);
+const LOOK: Duration = Duration::from_millis(5);
 
 /// Running self-play and its engine.
 struct Playing<G: Game> {
@@ -78,7 +78,7 @@ pub(super) fn measure<G: Game>(rig: &Rig<G>, emit: &mut dyn FnMut(Row)) -> Resul
         {
             return Ok(playing.play.finish()?);
         }
-        std::thread::sleep(5 * LOOK);
+        std::thread::sleep(LOOK);
     }
     playing.play.pause();
 
@@ -180,8 +180,7 @@ impl Tally {
             .set("samples_per_minute", 60.0 * self.searches as f64 / seconds);
         row.set("simulations_per_second", self.simulations as f64 / seconds).set("evaluations_per_second", rate);
         row.set("bare_evaluations_per_second", bare).set("share_of_bare", bare.map(|bare| rate / bare));
-        row.set("mean_batch", usage.mean_batch())
-            .set("cache_hit_share", usage.cache_hits as f64 / (usage.cache_hits + usage.evaluations) as f64);
+        row.set("mean_batch", usage.mean_batch()).set("cache_hit_share", usage.cache_hit_share());
 
         let share = |time: Duration| time.as_secs_f64() / seconds / threads as f64;
         let [rules, encoding] = self.sightings.shares(threads);

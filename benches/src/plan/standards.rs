@@ -69,7 +69,7 @@ pub(super) fn batch_sizes(case: &Case, device: Device, preset: u64) -> Vec<u64> 
         _ if case.device == SIMULATED => 1024,
         _ if !on_cpu || case.network.starts_with("mlp") => preset,
         "chess" => 64,
-        _ => 128,
+        _ => 256,
     };
     match case.suite {
         Suite::Training if on_cpu => vec![256, 512, 1024, 2048],
@@ -82,7 +82,7 @@ pub(super) fn batch_sizes(case: &Case, device: Device, preset: u64) -> Vec<u64> 
 pub(super) fn peer_batch_sizes(case: &Case) -> Vec<u64> {
     match (case.device.as_str(), case.game.as_str()) {
         ("cpu", "chess") => vec![16, 64, 256],
-        ("cpu", _) => vec![64, 256, 1024],
+        ("cpu", _) => vec![16, 64, 256],
         _ => vec![1024, 4096, 8192],
     }
 }

@@ -24,6 +24,11 @@ impl Usage {
         self.evaluations as f64 / self.batches.max(1) as f64
     }
 
+    /// The share of all rows that a cache answered.
+    pub fn cache_hit_share(&self) -> f64 {
+        self.cache_hits as f64 / (self.cache_hits + self.evaluations).max(1) as f64
+    }
+
     /// What was done after the `earlier` reading.
     pub fn since(&self, earlier: &Self) -> Self {
         Self {

@@ -6,6 +6,9 @@ use crate::gumbel::Halving;
 use crate::tree::{Kind, NONE, Tree};
 use crate::{Evaluation, Leaf, Method, SearchConfig, noise};
 
+/// How much of each vector is prefetched. The top of a tree, which every descent passes, comes first in them.
+const PREFETCHED_BYTES: usize = 3072;
+
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Stage {
     /// The root has no priors yet.
@@ -188,7 +191,6 @@ impl<G: Game> Search<G> {
     /// # Panics
     /// If there are too few evaluations, or one has too few values.
     pub fn absorb<'a>(&mut self, evaluations: impl IntoIterator<Item = Evaluation<'a>>) {
-        self.tree.warm();
         let mut evaluations = evaluations.into_iter();
         let at_root = self.stage == Stage::Unevaluated;
         let has_values = !at_root || (self.budget > 0 && !self.is_one_ply());
@@ -213,6 +215,26 @@ impl<G: Game> Search<G> {
         }
         self.pending.clear();
         self.worlds.iter_mut().for_each(|world| (world.in_flight, world.collided) = (0, false));
+    }
+
+    /// Asks the processor to fetch what the next absorb and gather will read, and returns at once. With many searches
+    /// on a thread, each has left the cache by its next turn; call this for the next while working on the one before.
+    #[inline]
+    pub fn prefetch(&self) {
+        fn head<T>(items: &[T]) {
+            let (count, step) = (items.len().min(PREFETCHED_BYTES / size_of::<T>()), (64 / size_of::<T>()).max(1));
+            (0..count).step_by(step).for_each(|index| prefetch_index::prefetch_index(items, index));
+        }
+        head(&self.pending);
+        head(&self.worlds);
+        head(&self.noisy_priors);
+        head(&self.halving.left);
+        head(&self.tree.nodes);
+        head(&self.tree.edges);
+        if let Some((node, edge)) = self.tree.nodes.len().checked_sub(1).zip(self.tree.edges.len().checked_sub(1)) {
+            head(&self.tree.nodes[node.saturating_sub(2)..]);
+            head(&self.tree.edges[edge.saturating_sub(8)..]);
+        }
     }
 
     /// Ends the search early with what it has, and takes back the leaves that are out.

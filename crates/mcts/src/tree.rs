@@ -8,8 +8,6 @@ use game_rules::{Game, Seat, Values};
 
 /// Stands for a child that is not made yet, or for the parent of a root.
 pub(crate) const NONE: u32 = u32::MAX;
-/// The bytes of the largest tree that is cheaper to read whole than to miss in.
-const WORTH_WARMING: usize = 16_384;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Kind {
@@ -87,17 +85,6 @@ impl<G: Game> Tree<G> {
     #[inline]
     pub fn utility(&self, values: &Values, seat: Seat) -> f32 {
         G::SCORING.utility(values, seat, self.seats)
-    }
-
-    /// Reads through a small tree. The network has pushed it out of the cache since its last turn, and these loads
-    /// overlap, where those of a descent each wait for the one before.
-    #[inline]
-    pub fn warm(&self) {
-        if size_of_val(&self.nodes[..]) + size_of_val(&self.edges[..]) <= WORTH_WARMING {
-            let nodes = self.nodes.iter().map(|node| node.visits);
-            let edges = self.edges.iter().step_by(2).map(|edge| edge.visits);
-            std::hint::black_box(nodes.fold(0, u32::wrapping_add) ^ edges.fold(0, u32::wrapping_add));
-        }
     }
 
     /// Adds a node with an edge for each move and its prior, under `parent`'s `edge` unless it is a root.

@@ -167,6 +167,7 @@ impl<'a, G: Game> SearchThread<'a, G> {
         let (mut simulations, mut searches) = (0, 0);
         let (first, count) = (group.next, group.tables.len());
         for owner in (first..count).chain(0..first) {
+            group.tables.get(owner + 1).into_iter().flatten().for_each(|next| next.search.prefetch());
             let slot = &mut group.tables[owner];
             if let Some(table) = slot {
                 table.model = group.leaves.absorb(owner, &mut table.search).or(table.model);

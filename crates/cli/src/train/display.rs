@@ -119,12 +119,15 @@ impl Display {
         let (then, earlier, earlier_usage) = self.readings[0];
         let (seconds, recent, load) =
             (then.elapsed().as_secs_f64(), usage.since(&earlier_usage), self.monitors[0].load());
-        let rates = format!(
+        let mut rates = format!(
             "{} games/min, {} evaluations/s, mean batch {:.0}",
             grouped(60.0 * (counts.games - earlier.games) as f64 / seconds),
             grouped(recent.evaluations as f64 / seconds),
             recent.mean_batch()
         );
+        if recent.cache_hits > 0 {
+            rates += &format!(", cache hits {:.0}%", 100.0 * recent.cache_hit_share());
+        }
         let gpu = load.gpu.map(|gpu| {
             format!(
                 ", GPU {} with {}",

@@ -71,7 +71,7 @@ fn write_context(view: &View, features: &mut [i8]) {
 fn seat_features(view: &View, seat: Seat, steps: usize) -> [i8; PER_SEAT] {
     let round = view.round;
     let (needed, tricks_left) = (view.needed(seat), view.hand.len() as i8);
-    let voids = view.suits.map(|suit| flag(round.voids(seat).ranks(suit) != 0));
+    let void = |place: usize| flag(round.voids(seat).ranks(view.suits[place]) != 0);
     [
         flag(needed.is_some()),
         round.bids().get(seat.index()).map_or(0, |&bid| count(bid.into(), 6)),
@@ -81,10 +81,10 @@ fn seat_features(view: &View, seat: Seat, steps: usize) -> [i8; PER_SEAT] {
         flag(needed.is_some_and(|needed| needed < 0 || needed > tricks_left)),
         flag(round.winning().is_some_and(|(winner, _)| winner == seat)),
         flag(if round.is_bidding() { seat.index() == 0 } else { steps < view.to_play() }),
-        voids[0],
-        voids[1],
-        voids[2],
-        voids[3],
+        void(0),
+        void(1),
+        void(2),
+        void(3),
     ]
 }
 

@@ -17,16 +17,26 @@ impl<'a> View<'a> {
     pub fn new(round: &'a Blob) -> Self {
         let hand = round.hand(round.mover());
         let led = round.trick().first().map(|card| card.suit());
+        // For each suit, 16 bits with one for each seat that lacks it.
+        let twos = |cards: Cards| {
+            Suit::ALL.iter().map(|&suit| u64::from(cards.ranks(suit) & 1) << (16 * suit as u32)).sum::<u64>()
+        };
+        let voids = Seat::all(round.seats()).fold(0, |bits, seat| bits << 1 | twos(round.voids(seat)));
         // The key has all that the public features say of a suit, so suits that tie can change places unnoticed.
-        let mut keyed = Suit::ALL.map(|suit| {
-            let voids =
-                Seat::all(round.seats()).fold(0, |bits, seat| bits << 1 | u64::from(round.voids(seat).ranks(suit) & 1));
+        let mut keyed: [_; 4] = std::array::from_fn(|index| {
+            let suit = Suit::ALL[index];
+            let voids = voids >> (16 * index) & 0xff;
             let standing = u64::from(Some(suit) == round.trump()) << 4 | u64::from(hand.ranks(suit).count_ones());
             let cards = u64::from(hand.ranks(suit)) << 16 | u64::from(round.played().ranks(suit));
             (Reverse(standing << 48 | cards << 16 | voids << 1 | u64::from(Some(suit) == led)), suit)
         });
         keyed.sort_unstable();
-        Self { round, hand, unseen: Cards::DECK - hand - round.played(), suits: keyed.map(|(_, suit)| suit) }
+        Self {
+            round,
+            hand,
+            unseen: Cards::DECK - hand - round.played(),
+            suits: std::array::from_fn(|place| keyed[place].1),
+        }
     }
 
     /// The seats from the mover on.

@@ -2,7 +2,7 @@
 
 use std::ffi::{CStr, c_char, c_int, c_void};
 use std::ptr::null_mut;
-use std::sync::{Mutex, PoisonError};
+use std::sync::{PoisonError, RwLock};
 
 use evaluator::EvaluatorError;
 use tch::Tensor;
@@ -20,8 +20,9 @@ unsafe extern "C" {
     fn tabula_queue_copy(to: *mut C_tensor, from: *const C_tensor) -> *const c_char;
 }
 
-/// Two threads that capture at once can fault the device.
-static CAPTURING: Mutex<()> = Mutex::new(());
+/// Two threads that capture at once can fault the device, and libtorch's graphs share the state of its random
+/// generator. So a capture has them all to itself, and replays share them.
+static GRAPHS: RwLock<()> = RwLock::new(());
 
 fn check(message: *const c_char) -> Result<(), EvaluatorError> {
     if message.is_null() {
@@ -35,6 +36,7 @@ pub(crate) struct Graph(*mut c_void);
 
 impl Graph {
     pub fn replay(&mut self) -> Result<(), EvaluatorError> {
+        let _shared = GRAPHS.read().unwrap_or_else(PoisonError::into_inner);
         // SAFETY: the graph is alive, and its owner keeps the tensors that it was captured on.
         check(unsafe { tabula_graph_replay(self.0) })
     }
@@ -42,7 +44,7 @@ impl Graph {
 
 impl Drop for Graph {
     fn drop(&mut self) {
-        let _alone = CAPTURING.lock().unwrap_or_else(PoisonError::into_inner);
+        let _alone = GRAPHS.write().unwrap_or_else(PoisonError::into_inner);
         // SAFETY: it came from `tabula_capture_begin`, and is freed once.
         unsafe { tabula_graph_free(self.0) };
     }
@@ -60,7 +62,7 @@ impl Stream {
     }
 
     pub fn capture(&self, work: impl Fn()) -> Result<Graph, EvaluatorError> {
-        let alone = CAPTURING.lock().unwrap_or_else(PoisonError::into_inner);
+        let alone = GRAPHS.write().unwrap_or_else(PoisonError::into_inner);
         // cuDNN and cuBLAS choose kernels and allocate on first use, which a capture must not see.
         work();
         self.wait()?;
