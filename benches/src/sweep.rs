@@ -122,7 +122,8 @@ impl Sweep<'_> {
     fn store(&mut self, case: &Case, repeat: u64, mut row: Row, status: &str) -> Result<()> {
         let rate = row.number("games_per_minute");
         row.fill(case).fill(&self.conditions).set("games_per_min", rate);
-        row.fill(json!({ "timestamp": now(), "config_id": case.id(), "status": status, "sweep": self.name, "repeat": repeat }));
+        row.set("timestamp", now()).set("config_id", case.id()).set("status", status);
+        row.set("sweep", &self.name).set("repeat", repeat);
         if row.is_measurement() {
             let gpu =
                 Some(case).filter(|case| case.simulated_rate.is_none()).and_then(|case| Gpu::read(case.device().ok()?));

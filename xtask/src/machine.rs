@@ -53,14 +53,15 @@ fn gigabytes(os: &str, architecture: &str) -> Result<(f64, f64)> {
 fn check_room(free: f64, needed: f64) -> Result<()> {
     ensure!(
         free >= needed,
-        "PyTorch needs {needed:.1} GB while it unpacks, and {free:.1} GB are free; free some, or set TABULA_CACHE to another disk"
+        "PyTorch needs {needed:.1} GB to unpack, and {free:.1} GB are free; TABULA_CACHE can name another disk"
     );
     Ok(())
 }
 
 fn driver_warning(version: &str) -> Option<String> {
     let major: u32 = version.split('.').next()?.trim().parse().ok()?;
-    (major < OLDEST_DRIVER).then(|| format!("the NVIDIA driver is version {major}, and CUDA 13 needs {OLDEST_DRIVER}; until it is updated, Tabula can use only the CPU"))
+    (major < OLDEST_DRIVER)
+        .then(|| format!("NVIDIA's driver is {major}, and CUDA 13 needs {OLDEST_DRIVER}; only the CPU will work"))
 }
 
 #[cfg(test)]

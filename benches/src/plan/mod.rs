@@ -181,7 +181,7 @@ fn batching_modes(both: &Case, arguments: &Arguments) -> [Case; 5] {
     ]
 }
 
-/// Each side runs at several batch sizes, with no cache. The peer's come first, so that ours can be set against its best.
+/// Each side runs at several batch sizes, with no cache. The peer is first, so that we can be set against its best.
 fn peers(ours: Vec<Case>, arguments: &Arguments) -> Vec<Case> {
     let theirs = ours.iter().flat_map(|case| {
         let sizes = counts(&arguments.batch_size, standards::peer_batch_sizes(case));

@@ -37,19 +37,21 @@ fn fastest<'a>(
     ))
 }
 
-/// The value that `best` has for a setting, and its largest gain over another value with all else equal.
+/// The value that `best` has for a setting, and its gain over each other value with all else equal.
 fn recommend(what: &str, column: &str, best: &Summary, rivals: &[&Summary]) -> String {
-    let chosen = rivals.iter().filter(|one| one.row.agrees(&best.row, &[column]));
-    let pairs = chosen.flat_map(|one| {
-        rivals.iter().filter(|other| one.differences(other) == [column]).map(move |other| (one, other))
-    });
-    let gain = pairs
-        .filter_map(|(one, other)| Some((one.rate()? / other.rate()?, other.row.text(column))))
-        .max_by(|one, other| one.0.total_cmp(&other.0));
-    let gain = gain.map_or("nothing else was measured with all other settings equal".to_owned(), |(gain, other)| {
-        format!("{gain:.2}x the rate at {}", escaped(&other))
-    });
-    format!("- {what} {}: {gain}.\n", escaped(&best.row.text(column)))
+    let pairs = |one: &Summary| {
+        let others = rivals.iter().filter(|other| one.differences(other) == [column]);
+        let gain = |other: &&Summary| {
+            Some(format!("{:.2}x the rate at {}", one.rate()? / other.rate()?, other.row.text(column)))
+        };
+        others.filter_map(gain).collect::<Vec<_>>()
+    };
+    // The best of all may have been measured beside fewer values than another with the same one was.
+    let chosen = rivals.iter().copied().filter(|one| one.row.agrees(&best.row, &[column]));
+    let gains = chosen.chain([best]).map(pairs).max_by_key(Vec::len).filter(|gains| !gains.is_empty());
+    let gains =
+        gains.map_or("nothing else was measured with all other settings equal".to_owned(), |gains| gains.join(", "));
+    escaped(&format!("- {what} {}: {gains}.\n", best.row.text(column)))
 }
 
 fn bottleneck(best: &Summary) -> String {
@@ -66,7 +68,8 @@ fn bottleneck(best: &Summary) -> String {
         .max_by(|one, other| one.0.total_cmp(&other.0));
     largest.map_or(String::new(), |(share, words)| {
         let measured = escaped(&describe(&best.row));
-        format!("The bottleneck of self-play is {words}. It takes {} of the search threads' time in the fastest case ({measured}).\n\n", figure("share", share))
+        let evidence = format!("It takes {} of the search threads' time in the fastest case", figure("share", share));
+        format!("The bottleneck of self-play is {words}. {evidence} ({measured}).\n\n")
     })
 }
 
@@ -104,7 +107,7 @@ pub(super) fn advise(summaries: &[Summary]) -> Advice {
     Advice {
         text,
         configuration: Some(format!(
-            "// The fastest settings that were measured. Speed is not strength: a larger training batch makes fewer steps.\n(\n{settings})\n"
+            "// The fastest settings measured. Mind that a larger training batch makes fewer steps.\n(\n{settings})\n"
         )),
     }
 }

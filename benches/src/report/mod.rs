@@ -20,6 +20,14 @@ use crate::arguments::Arguments;
 use crate::results::{self, RECORD};
 use crate::row::{CONDITIONS, Row};
 
+const OPENING: &str = "# Benchmark results
+
+Each configuration's latest measurement. A figure with ± is the mean of repeats, and their standard deviation.
+
+## Hardware
+
+";
+
 /// The closing tables of a sweep, for a terminal.
 pub(crate) fn tables(rows: &[Row]) -> String {
     tables::all(&summarise(rows), Style::Terminal)
@@ -34,7 +42,7 @@ pub(crate) fn write(arguments: &Arguments, baseline: Option<&[Row]>) -> Result<(
             folder.display()
         )));
     }
-    let mut text = "# Benchmark results\n\nEach configuration's latest measurement. A figure with ± is the mean of repeats, and their standard deviation.\n\n## Hardware\n\n".to_owned();
+    let mut text = OPENING.to_owned();
     let mut machines: Vec<Vec<String>> =
         summaries.iter().map(|summary| CONDITIONS.iter().map(|column| summary.row.text(column)).collect()).collect();
     machines.sort();

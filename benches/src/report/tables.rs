@@ -30,7 +30,8 @@ const LAYOUTS: [Layout; 6] = [
         ("strength", "Elo or margin against one leaf"), ("strength_low", "95% from"), ("strength_high", "to"),
     ]),
     ("training", "Training", &[
-        ("batches_per_second", "batches/s"), ("samples_per_second", "samples/s"), ("preparing_share", "sampling and encoding"),
+        ("batches_per_second", "batches/s"), ("samples_per_second", "samples/s"),
+        ("preparing_share", "sampling and encoding"),
         ("gpu_util", "GPU %"), ("memory_mb", "MB"), ("gpu_memory_mb", "GPU MB"), ("epochs_done", "epochs"),
         ("first_loss", "first loss"), ("last_loss", "last loss"),
     ]),
@@ -39,7 +40,8 @@ const LAYOUTS: [Layout; 6] = [
         ("projected_days", "projected days for the full run"),
     ]),
     ("peers", "Peers", &[
-        ("simulations_per_second", "simulations/s"), ("evaluations_per_second", "evaluations/s"), ("speedup", "over mctx's best"),
+        ("simulations_per_second", "simulations/s"), ("evaluations_per_second", "evaluations/s"),
+        ("speedup", "over mctx's best"),
     ]),
 ];
 

@@ -71,9 +71,9 @@ impl Loaded {
         let Some(encoder) = game.encoders.iter().find(|encoder| encoder.spec() == spec) else {
             bail!("{name} needs version {} of the encoder `{}`, which this Tabula lacks", spec.version, spec.name)
         };
-        let mut search = config.play.clone();
-        search.total_simulations = simulations;
-        Ok(Searcher::new(encoder.clone(), config.engine(model, device)?, search))
+        let mut config = config.clone();
+        (config.play.total_simulations, config.evaluation.cache) = (simulations, config.evaluation.play_cache);
+        Ok(Searcher::new(encoder.clone(), config.engine(model, device)?, config.play))
     }
 }
 

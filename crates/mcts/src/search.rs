@@ -181,7 +181,9 @@ impl<G: Game> Search<G> {
             }
             self.worlds[world].started += 1;
             self.started += 1;
-            self.halving.advance();
+            if self.config.method == Method::Gumbel {
+                self.halving.advance();
+            }
         }
         self.pending.len() - before
     }

@@ -175,7 +175,7 @@ proptest! {
     #[test]
     fn three_seats_with_double_moves_and_dice_agree_with_max_n(seed: u64, leaves in 1..6_u32, gumbel: bool) {
         let state = Maze(vec![seed]);
-        let mut config = config(if gumbel { Method::Gumbel } else { Method::Puct }, 3000);
+        let mut config = config(if gumbel { Method::Gumbel } else { Method::Puct }, 9000);
         (config.leaves, config.exploration) = (leaves, 20.0);
         let decision = searched(&state, config, ignorant);
         for root in decision.moves {

@@ -75,7 +75,8 @@ fn answer<G: Notation>(state: &G, decision: &Decision<G::Move>) -> Value {
     let Status::Turn(mover) = state.status() else { return Value::Null };
     let entry = |root: &mcts::RootMove<G::Move>| {
         let value = root.values.map(|values| rounded(values[mover] * G::SCORING.unit(), 4));
-        json!({ "move": state.move_text(root.chosen), "prior": rounded(root.prior, 6), "visits": root.visits, "value": value })
+        let text = state.move_text(root.chosen);
+        json!({ "move": text, "prior": rounded(root.prior, 6), "visits": root.visits, "value": value })
     };
     json!({ "best": state.move_text(decision.chosen), "moves": decision.moves.iter().map(entry).collect::<Vec<_>>() })
 }

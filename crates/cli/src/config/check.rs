@@ -65,6 +65,7 @@ impl<S> Config<S> {
         InvalidSetting::check("evaluation.lanes", evaluation.lanes, 1..=8)?;
         InvalidSetting::check("evaluation.timeout_microseconds", evaluation.timeout_microseconds, 0..=1_000_000)?;
         InvalidSetting::check("evaluation.cache", evaluation.cache, 0..=16_777_216)?;
+        InvalidSetting::check("evaluation.play_cache", evaluation.play_cache, 0..=16_777_216)?;
         InvalidSetting::check("window.share", window.share, 0.0..=1.0)?;
         InvalidSetting::check("window.most", window.most, 1..=1_000_000_000)?;
         InvalidSetting::check("window.least", window.least, 1..=1_000_000_000)?;

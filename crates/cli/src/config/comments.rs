@@ -43,14 +43,15 @@ pub(super) fn comment(path: &str) -> Option<&'static str> {
         "evaluation.batch_size" => "The most positions in a batch.",
         "evaluation.lanes" => "On a GPU, batches under way at once, so that copies overlap with compute.",
         "evaluation.timeout_microseconds" => "On a GPU, how long a batch waits to fill.",
-        "evaluation.cache" => "Positions that each thread remembers the answers for; 0 is no cache.",
+        "evaluation.cache" => "Positions that each thread of self-play remembers the answers for; 0 is no cache.",
+        "evaluation.play_cache" => "The same for `match` and `analyze`, where no new model empties it.",
         "window" => "Which samples are trained on.",
         "window.share" => "The latest this share of all samples so far...",
         "window.least" => "...but at least this many...",
         "window.most" => "...and at most this many.",
         "window.held_out" => "The share of games that are only used to validate.",
         "window.lambda" => {
-            "A value target is this share of the next one, and the rest search's value. 1 is the result."
+            "A value target is this share of the next, and the rest search's value. Use 1 with sampled worlds."
         }
         "training" => "AdamW.",
         "training.batch_size" => "Samples in a step.",

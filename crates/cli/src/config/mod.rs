@@ -74,8 +74,10 @@ pub struct EvaluationConfig {
     pub lanes: usize,
     /// On a GPU, how long a batch waits to fill.
     pub timeout_microseconds: u64,
-    /// The positions that each thread remembers the answers for.
+    /// The positions that each thread of self-play remembers the answers for.
     pub cache: usize,
+    /// The same for matches and analysis, where no new model empties it.
+    pub play_cache: usize,
 }
 
 /// The matches that measure a run as it goes.
@@ -119,6 +121,7 @@ impl<S: Clone + Default> Config<S> {
                 lanes: 2,
                 timeout_microseconds: 1000,
                 cache: 0,
+                play_cache: 0,
             },
             window: WindowConfig::default(),
             training: TrainingConfig::default(),
@@ -158,7 +161,7 @@ impl<S: Clone + Default> Config<S> {
         Ok(Arc::new(Engine::new(loader, model, self.engine_config(device))?))
     }
 
-    /// Endless self-play on `threads` threads. Unless it is set, each has the games that keep the engine's batches full.
+    /// Endless self-play on `threads` threads. Unless it is set, each has enough games to keep batches full.
     pub fn job<G: Game<Setup = S>>(
         &self,
         encoder: Arc<dyn Encoder<G>>,
