@@ -94,6 +94,14 @@ fn impossible_observations_are_refused_by_cause() {
 }
 
 #[test]
+fn untidy_observation_reads_as_the_clean_one() {
+    let clean = Blob::parse_position(r#"{"players":3,"cards":2,"trump":"S","hand":["AS","TH"],"bids":[1]}"#);
+    let untidy = r#"{"bids":["1"], "players":3.0, "cards":"2", "trump":"s", "hand":["10h","A♠"], "plays":[]}"#;
+    assert_eq!(Blob::parse_position(untidy).unwrap(), clean.unwrap());
+    assert!(Blob::parse_position(&untidy.replace("3.0", "3.5")).unwrap_err().to_string().contains("3.5 is not"));
+}
+
+#[test]
 fn voids_that_leave_no_deal_are_refused() {
     let hand = r#"["2H","3H","4H","5H","6H","7H","8H","9H","TH","JH","QH","KH"]"#;
     let text = format!(

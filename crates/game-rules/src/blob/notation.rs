@@ -1,6 +1,7 @@
 //! A round as the mover's observation in JSON, and whole as it is stored.
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
 use super::{Blob, Card, Cards, Move, Setup, Suit, worlds};
 use crate::{Game, Notation, RulesError, Seat, Status, seeded};
@@ -8,15 +9,30 @@ use crate::{Game, Notation, RulesError, Seat, Status, seeded};
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Observation {
-    players: usize,
-    cards: usize,
+    players: Count,
+    cards: Count,
     #[serde(deserialize_with = "Option::deserialize")]
     trump: Option<String>,
     hand: Vec<String>,
     #[serde(default)]
-    bids: Vec<usize>,
+    bids: Vec<Count>,
     #[serde(default)]
     plays: Vec<String>,
+}
+
+/// A whole number, which may be written `2`, `2.0` or, as a bid is when it is a move, `"2"`.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+#[serde(try_from = "Value")]
+struct Count(usize);
+
+impl TryFrom<Value> for Count {
+    type Error = String;
+
+    fn try_from(value: Value) -> Result<Self, String> {
+        let number = value.as_f64().or_else(|| value.as_str()?.trim().parse().ok());
+        let whole = number.filter(|number| number.fract() == 0.0 && *number >= 0.0);
+        whole.map(|number| Self(number as usize)).ok_or_else(|| format!("{value} is not a count"))
+    }
 }
 
 fn refuse<T>(reason: String) -> Result<T, RulesError> {
@@ -27,11 +43,11 @@ impl Blob {
     /// What the mover can see, as [`Notation::parse_position`] reads it.
     pub fn observation(&self) -> String {
         let observation = Observation {
-            players: self.seats(),
-            cards: self.cards(),
+            players: Count(self.seats()),
+            cards: Count(self.cards()),
             trump: self.trump().map(|suit| suit.letter().to_string()),
             hand: self.hand(self.mover()).iter().map(|card| card.to_string()).collect(),
-            bids: self.bids().iter().map(|&bid| bid.into()).collect(),
+            bids: self.bids().iter().map(|&bid| Count(bid.into())).collect(),
             plays: self.plays().iter().map(Card::to_string).collect(),
         };
         serde_json::to_string(&observation).expect("numbers and strings are valid JSON")
@@ -83,9 +99,10 @@ impl Notation for Blob {
         let seen: Observation = serde_json::from_str(text).or_else(|error| {
             refuse(format!("expected JSON with players, cards, trump, hand, bids and plays: {error}"))
         })?;
-        Setup::new(seen.players, seen.cards).check()?;
-        let mut round = Self::undealt(seen.players, seen.cards, seen.trump.map(|suit| suit.parse()).transpose()?);
-        seen.bids.iter().try_for_each(|&bid| round.replay_bid(bid))?;
+        let (Count(players), Count(cards)) = (seen.players, seen.cards);
+        Setup::new(players, cards).check()?;
+        let mut round = Self::undealt(players, cards, seen.trump.map(|suit| suit.parse()).transpose()?);
+        seen.bids.iter().try_for_each(|&Count(bid)| round.replay_bid(bid))?;
         seen.plays.iter().try_for_each(|card| round.replay_card(card.parse()?))?;
         let mover = round.mover();
         for card in &seen.hand {
