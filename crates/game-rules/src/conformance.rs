@@ -6,7 +6,7 @@
 
 use std::collections::HashSet;
 
-use crate::{Game, MAX_SEATS, Random, Scoring, Status, random_move, seeded};
+use crate::{Game, MAX_SEATS, Random, Scoring, Seat, Status, random_move, seeded};
 
 /// The number of random moves within which a game must end.
 const LONGEST_GAME: usize = 100_000;
@@ -80,6 +80,13 @@ fn check_state<G: Game>(state: &G, random: &mut Random) -> Result<(), Violation>
                 next.play(winning);
                 require(next.status() == Status::Over && next.result()[mover] == 1.0, "a winning move wins", state)?;
             }
+            for &losing in moves.iter().filter(|&&chosen| state.loses_at_once(chosen)) {
+                let mut next = state.clone();
+                next.play(losing);
+                let reply = matches!(next.status(), Status::Turn(_)).then(|| next.winning_move()).flatten();
+                reply.into_iter().for_each(|reply| next.play(reply));
+                require(reply.is_some() && next.result()[mover] == -1.0, "a move that loses at once does", state)?;
+            }
             check_worlds(state, &moves, random)
         }
     }
@@ -89,6 +96,17 @@ fn check_worlds<G: Game>(state: &G, moves: &[G::Move], random: &mut Random) -> R
     let world = state.sample_world(random);
     require(G::HIDDEN || world == *state, "a game that hides nothing has one world", state)?;
     require(world.status() == state.status() && world.moves() == moves, "a world offers the same moves", state)?;
+    let mut history = Vec::new();
+    if let Some(mut replayed) = world.rewind(&mut history) {
+        for made in history {
+            require(replayed.moves().contains(&made), "a world's past moves were legal in it", &world)?;
+            replayed.play(made);
+        }
+        require(replayed == world, "a world's past leads to it", &world)?;
+    }
+    let resampled = world.resample_world(&[Seat::new(0)], random);
+    let alike = resampled.sample_world(&mut random.clone()) == world.sample_world(&mut random.clone());
+    require(alike, "a resampled world looks the same to the mover", state)?;
     // Both states look the same to the mover, so a sampler that reads nothing hidden cannot tell them apart.
     let blind = world.sample_world(&mut random.clone()) == state.sample_world(random);
     require(blind, "worlds are sampled without a look at what is hidden", state)

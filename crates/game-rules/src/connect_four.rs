@@ -13,7 +13,7 @@ pub const ROWS: usize = 6;
 const BOTTOM: u64 = 0x0408_1020_4081;
 const BOARD: u64 = BOTTOM * 0b11_1111;
 /// The shifts that step up, across and along the two diagonals.
-const DIRECTIONS: [u32; 4] = [1, 7, 6, 8];
+pub const DIRECTIONS: [u32; 4] = [1, 7, 6, 8];
 
 /// A column, from 0 on the left.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -126,6 +126,13 @@ impl Game for ConnectFour {
     fn winning_move(&self) -> Option<Column> {
         let cells = self.winning_cells(self.own) & self.playable();
         (cells != 0).then(|| Column::of(cells))
+    }
+
+    #[inline]
+    fn loses_at_once(&self, column: Column) -> bool {
+        let cell = self.landing(column);
+        let playable_next = self.playable() & !cell | cell << 1;
+        self.winning_cells(self.other) & playable_next != 0 && self.winning_cells(self.own) & cell == 0
     }
 }
 

@@ -83,10 +83,28 @@ pub trait Game: Clone + Debug + PartialEq + Send + Sync + Serialize + Deserializ
         self.clone()
     }
 
+    /// Like [`Game::sample_world`], but the seats in `kept` hold what they hold in this world. A game that cannot
+    /// deal the rest again may change nothing.
+    fn resample_world(&self, _kept: &[Seat], _random: &mut Random) -> Self {
+        self.clone()
+    }
+
+    /// This world's first state, if the state remembers it, with all moves and chance outcomes since appended to
+    /// `history`. Search then weighs worlds by how likely those moves were.
+    fn rewind(&self, _history: &mut Vec<Self::Move>) -> Option<Self> {
+        None
+    }
+
     /// A move that ends the game with the mover's win, if the rules can find one cheaply. Search then spends no
     /// evaluation on the position.
     fn winning_move(&self) -> Option<Self::Move> {
         None
+    }
+
+    /// Whether a legal move lets another seat win with a [`winning_move`](Game::winning_move) straight after, if the
+    /// rules can tell cheaply. Search then passes over it, and spends no evaluation where only one move is left.
+    fn loses_at_once(&self, _chosen: Self::Move) -> bool {
+        false
     }
 
     /// The legs of one game of a match. They all have the same number of seats.

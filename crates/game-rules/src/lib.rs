@@ -38,6 +38,6 @@ pub use notation::Notation;
 pub use perft::perft;
 /// The version of `rand` that [`Random`] belongs to.
 pub use rand;
-pub use random::{Random, draw_weighted, random_move, seeded};
+pub use random::{Random, draw_weighted, random_move, random_sensible_move, seeded};
 pub use seat::{MAX_SEATS, Seat};
 pub use values::{Scoring, Values};

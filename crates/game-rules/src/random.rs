@@ -1,3 +1,4 @@
+use rand::seq::IndexedRandom;
 use rand::{Rng, RngExt, SeedableRng};
 
 use crate::{Game, Status};
@@ -22,6 +23,18 @@ pub fn draw_weighted(weights: impl Iterator<Item = f32> + Clone, random: &mut Ra
         }
     }
     drawn
+}
+
+/// Like [`random_move`], but a seat makes a move that loses at once only if it has no other, and takes a win in one.
+pub fn random_sensible_move<G: Game>(state: &G, random: &mut Random) -> Option<G::Move> {
+    if let Status::Turn(_) = state.status() {
+        let mut moves = state.moves();
+        moves.retain(|&chosen| !state.loses_at_once(chosen));
+        if let Some(chosen) = state.winning_move().or_else(|| moves.choose(random).copied()) {
+            return Some(chosen);
+        }
+    }
+    random_move(state, random)
 }
 
 /// Any legal move with equal chances, or a chance outcome by its weight. `None` once the game is over.

@@ -37,6 +37,16 @@ fn bad_positions_are_refused_by_move() {
 
 proptest! {
     #[test]
+    fn move_loses_at_once_exactly_when_the_reply_can_win(seed: u64) {
+        let (mut state, random) = (ConnectFour::default(), &mut seeded(&[seed]));
+        while let Some(column) = random_move(&state, random) {
+            let loses = state.loses_at_once(column);
+            state.play(column);
+            prop_assert_eq!(loses, state.status() != Status::Over && state.winning_move().is_some());
+        }
+    }
+
+    #[test]
     fn winning_move_is_found_whenever_there_is_one(seed: u64) {
         let (mut state, random) = (ConnectFour::default(), &mut seeded(&[seed]));
         while let Some(column) = random_move(&state, random) {

@@ -46,7 +46,7 @@ impl<G: Game> Tree<G> {
             (mean, edges.iter().map(|edge| self.plies_to_end(edge)).max().unwrap_or(0))
         } else {
             let rank = |edge: &Edge<G::Move>| (edge.q, self.haste(edge));
-            let proven = edges.iter().filter(|edge| edge.proven);
+            let proven = edges.iter().filter(|edge| edge.proven && edge.child != NONE);
             let Some(best) = proven.reduce(|best, edge| if rank(edge) > rank(best) { edge } else { best }) else {
                 return;
             };
@@ -57,9 +57,10 @@ impl<G: Game> Tree<G> {
     }
 
     fn plies_to_end(&self, proven: &Edge<G::Move>) -> u16 {
-        match self.node(proven.child).kind {
-            Kind::Proven(plies) => plies.saturating_add(1),
-            _ => 0,
+        match self.nodes.get(proven.child as usize).map(|child| child.kind) {
+            Some(Kind::Proven(plies)) => plies.saturating_add(1),
+            // It loses at once.
+            _ => 2,
         }
     }
 

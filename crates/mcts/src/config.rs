@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 /// The most simulations in one search, over all its worlds.
 pub const MAX_SIMULATIONS: u32 = 10_000_000;
 
-/// How the root shares out simulations, and what it makes of them. Below the root every method is PUCT.
+/// How the root shares out simulations, and what it makes of them. Below the root a tree grows by PUCT.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Method {
@@ -20,6 +20,9 @@ pub enum Method {
     /// [`Method::OnePly`] on the real deal alone. That gives a training target; the move is drawn from the prior,
     /// which saw no hidden cards.
     OnePlyRealDeal,
+    /// For hidden cards. The policy plays every move out in the same worlds, which are drawn by how likely the other
+    /// seats' moves were in them. A simulation is one playout. It goes in rounds of `worlds` worlds.
+    Rollout,
 }
 
 /// How to search.
@@ -57,6 +60,20 @@ pub struct SearchConfig {
     pub one_ply_gain: f32,
     /// The `a` of [`Method::OnePly`], which keeps the policy from hardening.
     pub one_ply_decay: f32,
+    /// The decisions in a playout of [`Method::Rollout`], after which the value takes over.
+    pub rollout_depth: u32,
+    /// The candidates that it weighs for each world that it keeps. With 0 all worlds are equally likely.
+    pub candidates: u32,
+    /// It takes the other seats to draw their moves from the policy's logits times this...
+    pub belief_sharpness: f32,
+    /// ...but for this share of moves, which are any at all.
+    pub belief_doubt: f32,
+    /// The difference of logits that it takes to mean a difference of 1 in value...
+    pub prior_gain: f32,
+    /// ...give or take this much value.
+    pub prior_error: f32,
+    /// Whether that search, or Gumbel's, ends once the best move is clear.
+    pub early_stop: bool,
     /// Simulations over all worlds, in place of `simulations` in each.
     #[serde(skip)]
     pub total_simulations: Option<u32>,
@@ -80,6 +97,13 @@ impl Default for SearchConfig {
             q_scale: 0.1,
             one_ply_gain: 8.0,
             one_ply_decay: 0.05,
+            rollout_depth: 1000,
+            candidates: 2,
+            belief_sharpness: 0.5,
+            belief_doubt: 0.05,
+            prior_gain: 50.0,
+            prior_error: 0.05,
+            early_stop: true,
             total_simulations: None,
         }
     }
@@ -118,6 +142,12 @@ impl SearchConfig {
         InvalidSetting::check("dirichlet_alpha", self.dirichlet_alpha, 0.0001..=1000.0)?;
         InvalidSetting::check("dirichlet_share", self.dirichlet_share, 0.0..=1.0)?;
         InvalidSetting::check("q_scale", self.q_scale, 0.0..=100.0)?;
+        InvalidSetting::check("rollout_depth", self.rollout_depth, 0..=100_000)?;
+        InvalidSetting::check("candidates", self.candidates, 0..=64)?;
+        InvalidSetting::check("belief_sharpness", self.belief_sharpness, 0.0..=100.0)?;
+        InvalidSetting::check("belief_doubt", self.belief_doubt, 0.0..=1.0)?;
+        InvalidSetting::check("prior_gain", self.prior_gain, 0.001..=1e6)?;
+        InvalidSetting::check("prior_error", self.prior_error, 0.0001..=1000.0)?;
         InvalidSetting::check("one_ply_gain", self.one_ply_gain, 0.0..=1000.0)?;
         InvalidSetting::check("one_ply_decay", self.one_ply_decay, 0.0..=1.0)
     }

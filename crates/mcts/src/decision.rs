@@ -4,7 +4,8 @@ use game_rules::{Game, Random, Values, draw_weighted};
 
 use crate::distribution::softmax;
 use crate::tree::{Edge, Tree};
-use crate::{Method, Search, sharpen};
+use crate::tree_search::TreeSearch;
+use crate::{Method, sharpen};
 
 /// Gumbel's `c_visit`.
 const VISITS_OFFSET: f32 = 50.0;
@@ -39,12 +40,7 @@ pub struct Decision<M> {
     pub moves: Vec<RootMove<M>>,
 }
 
-impl<G: Game> Search<G> {
-    /// Chooses a move. At a `temperature` of 0 it is the search's best, and above 0 it is drawn from the policy.
-    /// Either way a proven win is taken, and a proven loss only if every move is one.
-    ///
-    /// # Panics
-    /// If the search was never started.
+impl<G: Game> TreeSearch<G> {
     pub fn decide(&self, temperature: f32, random: &mut Random) -> Decision<G::Move> {
         let edges = self.tree.edges_of(0);
         let searched = self.simulations() > 0;
@@ -89,7 +85,7 @@ impl<G: Game> Search<G> {
         let config = &self.config;
         let log_priors = self.tree.edges_of(0).iter().map(|edge| edge.prior.max(f32::MIN_POSITIVE).ln()).enumerate();
         let mut logits: Vec<f32> = match config.method {
-            Method::Puct => return log_priors.map(|(index, _)| self.visits(index) as f32).collect(),
+            Method::Puct | Method::Rollout => return log_priors.map(|(index, _)| self.visits(index) as f32).collect(),
             Method::Gumbel => {
                 let bonus = self.gumbel_bonus();
                 log_priors.map(|(index, log_prior)| log_prior + bonus(index)).collect()
@@ -169,7 +165,7 @@ fn keep(weights: &mut [f32], allowed: impl Fn(usize) -> bool) {
     }
 }
 
-fn mean(weighted: impl Iterator<Item = (Values, f32)>) -> Option<Values> {
+pub(crate) fn mean(weighted: impl Iterator<Item = (Values, f32)>) -> Option<Values> {
     let (mut mean, mut total) = (Values::default(), 0.0);
     for (values, weight) in weighted.filter(|(_, weight)| *weight > 0.0) {
         total += weight;

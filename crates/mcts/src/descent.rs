@@ -76,10 +76,31 @@ impl<G: Game> Tree<G> {
                 }
                 moves.clear();
                 state.legal_moves(moves);
-                let kind = if moves.len() == 1 { Kind::Choice } else { Kind::Waiting };
-                self.add(Some(link), kind, mover, moves.iter().map(|&chosen| (chosen, 1.0)))
+                if moves.iter().all(|&chosen| state.loses_at_once(chosen)) {
+                    let mut lost = state.clone();
+                    lost.play(moves[0]);
+                    lost.winning_move().into_iter().for_each(|winning| lost.play(winning));
+                    return self.add_proven(link, lost.result(), 2);
+                }
+                let node = self.add(Some(link), Kind::Waiting, mover, moves.iter().map(|&chosen| (chosen, 1.0)));
+                if self.rule_out_losses(node, state) == 1 {
+                    self.nodes[node as usize].kind = Kind::Choice;
+                }
+                node
             }
         }
+    }
+
+    /// Marks the moves of `node` that lose at once as proven, without making their children, and counts the others.
+    #[inline]
+    pub fn rule_out_losses(&mut self, node: u32, state: &G) -> usize {
+        let edges = self.node(node).edges();
+        let mut left = edges.len();
+        for edge in self.edges[edges].iter_mut().filter(|edge| state.loses_at_once(edge.chosen)) {
+            (edge.prior, edge.q, edge.proven) = (0.0, -1.0, true);
+            left -= 1;
+        }
+        left
     }
 
     fn add_proven(&mut self, link: (u32, usize), values: Values, plies: u16) -> u32 {

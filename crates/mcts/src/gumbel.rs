@@ -18,10 +18,10 @@ pub(crate) struct Halving {
 }
 
 impl Halving {
-    /// Starts on the `most` moves with the best scores.
-    pub fn begin(&mut self, most: u32, budget: u32) {
+    /// Starts on the `most` of `candidates` with the best scores.
+    pub fn begin(&mut self, candidates: impl Iterator<Item = usize>, most: u32, budget: u32) {
         self.left.clear();
-        self.left.extend(0..self.scores.len());
+        self.left.extend(candidates);
         self.left.sort_by(|&one, &other| self.scores[other].total_cmp(&self.scores[one]));
         self.left.truncate(most.min(budget).max(1) as usize);
         (self.budget, self.earlier) = (budget, 0);

@@ -30,8 +30,10 @@ mod gumbel;
 mod leaf;
 mod noise;
 mod puct;
+mod rollout;
 mod search;
 mod tree;
+mod tree_search;
 
 pub use config::{InvalidSetting, MAX_SIMULATIONS, Method, SearchConfig};
 pub use decision::{Decision, RootMove};

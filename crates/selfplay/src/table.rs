@@ -1,7 +1,7 @@
 //! One game in flight, and its record so far.
 
 use game_rules::rand::RngExt;
-use game_rules::{Game, ModelVersion, Random, Status, random_move, seeded};
+use game_rules::{Game, ModelVersion, Random, Status, random_move, random_sensible_move, seeded};
 use mcts::{Decision, Search};
 use replay::{End, GameRecord, Ply};
 
@@ -60,7 +60,7 @@ impl<G: Game> Table<G> {
             }
             if status == Status::Chance || self.opening_left > 0 {
                 self.opening_left -= u32::from(status != Status::Chance);
-                let chosen = random_move(&self.state, &mut self.random)?;
+                let chosen = random_sensible_move(&self.state, &mut self.random)?;
                 self.play(chosen, Ply::unsearched(G::move_code(chosen)));
             } else {
                 self.search.start(&self.state, &mut self.random);

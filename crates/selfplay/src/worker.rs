@@ -18,7 +18,7 @@ const MODEL_POLL: Duration = Duration::from_secs(1);
 /// A shard is at least this, and then grows as a sixteenth of all that the worker has written.
 const FIRST_SHARD_SAMPLES: usize = 256;
 
-/// Self-play that writes its games to a run, and follows the run's newest model.
+/// Self-play that writes its games to a run, and follows the run's promoted model, or else its newest.
 pub struct Worker {
     play: SelfPlay,
     courier: JoinHandle<Result<(), ReplayError>>,
@@ -110,7 +110,9 @@ impl Courier {
     }
 
     fn fetch_model(&self) -> Result<(), ReplayError> {
-        let Some(version) = self.store.status()?.map(|status| status.model_version) else { return Ok(()) };
+        let Some(version) = self.store.status()?.map(|status| status.promoted.unwrap_or(status.model_version)) else {
+            return Ok(());
+        };
         // A model that is gone has been replaced, and the next poll finds its successor.
         if version > self.engine.version()
             && let Some(bytes) = self.store.read(Item::Model(version))?

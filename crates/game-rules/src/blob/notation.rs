@@ -114,7 +114,7 @@ impl Notation for Blob {
         if listed != held {
             return refuse(format!("the hand lists {listed} cards, but seat {} holds {held}", mover.index()));
         }
-        worlds::sample(&round, &mut seeded(&[]))
+        worlds::sample(&round, &[], &mut seeded(&[]))
             .map_or_else(|| refuse("the unseen cards cannot be dealt to seats that lack their suits".to_owned()), Ok)
     }
 
@@ -136,20 +136,11 @@ pub(super) struct Stored {
 
 impl From<Blob> for Stored {
     fn from(round: Blob) -> Self {
-        let bids = round.bids().iter().copied().map(Move::Bid);
-        let moves: Vec<Move> = bids.chain(round.plays().iter().copied().map(Move::Play)).collect();
-        let mut dealt = round.hands;
-        let mut replayed = Blob::undealt(round.seats(), round.cards(), round.trump());
-        for &chosen in &moves {
-            if let Move::Play(card) = chosen {
-                dealt[replayed.mover().index()] = dealt[replayed.mover().index()] | card.into();
-            }
-            replayed.play(chosen);
-        }
+        let dealt = round.as_dealt();
         Self {
             trump: round.trump().map(|suit| suit as u8),
-            hands: Seat::all(round.seats()).map(|seat| dealt[seat.index()].iter().map(Card::code).collect()).collect(),
-            moves: moves.into_iter().map(Blob::move_code).collect(),
+            hands: Seat::all(round.seats()).map(|seat| dealt.hand(seat).iter().map(Card::code).collect()).collect(),
+            moves: round.history().map(Blob::move_code).collect(),
         }
     }
 }

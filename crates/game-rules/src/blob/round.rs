@@ -27,6 +27,8 @@ pub struct Blob {
     voids: [Cards; MAX_SEATS],
     played: Cards,
     plays: ArrayVec<Card, 52>,
+    /// The seat that led each trick.
+    leaders: [Seat; 17],
     bids: ArrayVec<u8, MAX_SEATS>,
     won: [u8; MAX_SEATS],
     players: u8,
@@ -64,6 +66,7 @@ impl Blob {
             voids: Default::default(),
             played: Cards::NONE,
             plays: ArrayVec::new(),
+            leaders: Default::default(),
             bids: ArrayVec::new(),
             won: Default::default(),
             players: players as u8,
@@ -139,6 +142,16 @@ impl Blob {
         self.played
     }
 
+    /// The cards that a seat has played.
+    #[inline]
+    pub fn played_by(&self, seat: Seat) -> Cards {
+        let seats = self.seats();
+        let own = |(trick, leader): (&[Card], &Seat)| {
+            trick.get(seat.index() + if seat.index() < leader.index() { seats } else { 0 } - leader.index()).copied()
+        };
+        self.plays.chunks(seats).zip(&self.leaders).filter_map(own).collect()
+    }
+
     /// The cards of the trick under way, from the lead on.
     #[inline]
     pub fn trick(&self) -> &[Card] {
@@ -193,6 +206,18 @@ impl Blob {
         self.cards() - self.plays.len() / seats - usize::from(in_trick)
     }
 
+    /// Every bid and play, in order.
+    pub(super) fn history(&self) -> impl Iterator<Item = Move> {
+        self.bids.iter().copied().map(Move::Bid).chain(self.plays.iter().copied().map(Move::Play))
+    }
+
+    /// The round before its first bid.
+    pub(super) fn as_dealt(&self) -> Self {
+        let mut dealt = Self::undealt(self.seats(), self.cards(), self.trump);
+        Seat::all(self.seats()).for_each(|seat| dealt.hands[seat.index()] = self.hand(seat) | self.played_by(seat));
+        dealt
+    }
+
     fn play_card(&mut self, card: Card) {
         let seat = self.mover;
         if let Some(led) = self.trick().first().map(|led| led.suit()).filter(|&led| led != card.suit()) {
@@ -201,6 +226,9 @@ impl Blob {
         let (winner, best) = self.winning.filter(|_| !self.beaters().contains(card)).unwrap_or((seat, card));
         self.hands[seat.index()] = self.hand(seat) - card.into();
         self.played = self.played | card.into();
+        if self.in_trick == 0 {
+            self.leaders[self.won.iter().map(|&won| usize::from(won)).sum::<usize>()] = seat;
+        }
         self.plays.push(card);
         self.in_trick += 1;
         if self.in_trick == self.players {
@@ -274,6 +302,15 @@ impl Game for Blob {
     }
 
     fn sample_world(&self, random: &mut Random) -> Self {
-        worlds::sample(self, random).expect("the real deal is a world that agrees with the play")
+        self.resample_world(&[], random)
+    }
+
+    fn resample_world(&self, kept: &[Seat], random: &mut Random) -> Self {
+        worlds::sample(self, kept, random).expect("this deal is a world that agrees with the play")
+    }
+
+    fn rewind(&self, history: &mut Vec<Move>) -> Option<Self> {
+        history.extend(self.history());
+        Some(self.as_dealt())
     }
 }

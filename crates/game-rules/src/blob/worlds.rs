@@ -27,11 +27,13 @@ impl Place {
     }
 }
 
-/// A world that agrees with what the mover has seen, if there is one. It reads no other seat's hand.
-pub(super) fn sample(round: &Blob, random: &mut Random) -> Option<Blob> {
+/// A world that agrees with what the mover has seen, if there is one. It reads no other seat's hand, but for those
+/// of `kept`, which stay as they are.
+pub(super) fn sample(round: &Blob, kept: &[Seat], random: &mut Random) -> Option<Blob> {
     let unseen = Cards::DECK - round.played() - round.hand(round.mover());
+    let unseen = kept.iter().fold(unseen, |unseen, &seat| unseen - round.hand(seat));
     let mut places: ArrayVec<Place, MAX_SEATS> = ArrayVec::new();
-    for seat in Seat::all(round.seats()).filter(|&seat| seat != round.mover()) {
+    for seat in Seat::all(round.seats()).filter(|seat| *seat != round.mover() && !kept.contains(seat)) {
         let open = Suit::ALL.iter().filter(|&&suit| round.voids(seat).ranks(suit) == 0);
         places.push(Place { seat: Some(seat), room: round.hand_size(seat), suits: open.map(|&s| 1 << s as u8).sum() });
     }
