@@ -21,11 +21,11 @@ mod dice_race;
 mod encoder;
 mod spec;
 
-pub use blob::BlobEncoder;
+pub use blob::{BlobEncoder, BlobTokenEncoder};
 pub use chess::ChessEncoder;
 pub use connect_four::ConnectFourEncoder;
 pub use dice_race::DiceRaceEncoder;
 pub use encoder::{Encoder, ONE, PolicyIndex};
 /// The rules that encoders read.
 pub use game_rules;
-pub use spec::{Input, Spec, Visibility};
+pub use spec::{Input, Readout, Spec, Tokens, Visibility};

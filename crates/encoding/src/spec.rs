@@ -23,6 +23,30 @@ pub struct Input {
     pub visibility: Visibility,
 }
 
+/// What an attention network reads off each token of a kind.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
+pub enum Readout {
+    /// This many logits. The policy is those of all tokens in order.
+    Logits(usize),
+    /// A seat's value. One kind has these, with a token for each seat.
+    Value,
+}
+
+/// A kind of token, such as the seats or the cards of a hand. Where there are several of a kind, one whose first
+/// feature is 0 is absent.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Tokens {
+    /// The most that there are.
+    pub count: usize,
+    /// The inputs that describe them, each with an equal share for every token. The first is public.
+    pub inputs: Vec<String>,
+    /// What is read off each.
+    pub readout: Readout,
+}
+
 /// What an encoder writes, and what it wants back. A row of features is the public inputs, then the hidden ones.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -43,6 +67,9 @@ pub struct Spec {
     pub bounded: bool,
     /// The number of views of a state.
     pub symmetries: usize,
+    /// The inputs as tokens, if an attention network can read them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub tokens: Vec<Tokens>,
 }
 
 impl Spec {
@@ -57,6 +84,7 @@ impl Spec {
             seats,
             bounded: G::SCORING == Scoring::WinLoss,
             symmetries: 1,
+            tokens: Vec::new(),
         }
     }
 
@@ -64,6 +92,12 @@ impl Spec {
     pub fn input(mut self, name: &str, shape: &[usize], visibility: Visibility) -> Self {
         self.inputs.push(Input { name: name.to_owned(), shape: shape.to_vec(), visibility });
         self.inputs.sort_by_key(|input| input.visibility);
+        self
+    }
+
+    /// Adds a kind of token.
+    pub fn tokens(mut self, count: usize, inputs: &[&str], readout: Readout) -> Self {
+        self.tokens.push(Tokens { count, inputs: inputs.iter().map(|&name| name.to_owned()).collect(), readout });
         self
     }
 

@@ -3,7 +3,9 @@
 use std::sync::LazyLock;
 
 use encoding::conformance::check;
-use encoding::{BlobEncoder, ChessEncoder, ConnectFourEncoder, DiceRaceEncoder, Encoder, ONE, PolicyIndex};
+use encoding::{
+    BlobEncoder, BlobTokenEncoder, ChessEncoder, ConnectFourEncoder, DiceRaceEncoder, Encoder, ONE, PolicyIndex,
+};
 use game_rules::blob::{Card, Cards, Move, Setup, Suit};
 use game_rules::rand::seq::SliceRandom;
 use game_rules::{Blob, Chess, ConnectFour, Game, NoSetup, Notation, Seat, Status, random_move, seeded};
@@ -34,6 +36,7 @@ fn blob_features(fields: &str) -> Vec<i8> {
 #[test]
 fn built_in_encoders_conform() {
     check(&BlobEncoder, &ANY_TABLE, 300).unwrap();
+    check(&BlobTokenEncoder, &ANY_TABLE, 300).unwrap();
     check(&ChessEncoder, &NoSetup {}, 40).unwrap();
     check(&ConnectFourEncoder, &NoSetup {}, 200).unwrap();
     check(&DiceRaceEncoder, &NoSetup {}, 50).unwrap();
@@ -58,15 +61,27 @@ fn different_blob_observations_encode_differently() {
 }
 
 #[test]
+fn blob_tokens_show_which_cards_were_played_and_by_whom() {
+    let tokens = |plays: &str| {
+        let text = format!(r#"{{"players":3,"cards":2,"trump":"S","hand":["7D"],"bids":[0,0,0],"plays":[{plays}]}}"#);
+        encoded(&BlobTokenEncoder, &Blob::parse_position(&text).unwrap(), &[], 0).0
+    };
+    let tricks = [r#""AH","2H","3H""#, r#""AH","3H","2H""#, r#""AH","2H","4H""#];
+    assert_eq!(tricks.map(tokens).iter().collect::<std::collections::HashSet<_>>().len(), 3);
+}
+
+#[test]
 fn connect_four_planes_show_stones_and_threats() {
     let state = ConnectFour::parse_position("17172").unwrap();
     let (features, _) = encoded(&ConnectFourEncoder, &state, &[], 0);
-    let cell =
-        |row: usize, column: usize| features[(7 * row + column) * 8..][..8].iter().map(|f| f / ONE).collect::<Vec<_>>();
-    assert_eq!(cell(0, 0), [0, 1, 0, 0, 0, 0, 0, 1]);
-    assert_eq!(cell(1, 6), [1, 0, 0, 0, 0, 1, 0, 1]);
+    let cell = |row: usize, column: usize| {
+        features[(7 * row + column) * 12..][..12].iter().map(|f| f / ONE).collect::<Vec<_>>()
+    };
+    assert_eq!(cell(0, 0), [0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0]);
+    assert_eq!(cell(0, 2), [0, 0, 0, 1, 0, 1, 0, 0, 0, 1, 1, 0]);
+    assert_eq!(cell(1, 5), [0, 0, 1, 0, 0, 0, 0, 0, 1, 0, 0, 1]);
     let (features, _) = encoded(&ConnectFourEncoder, &ConnectFour::parse_position("17171").unwrap(), &[], 0);
-    assert_eq!(features[3 * 7 * 8..][..8], [0, 0, 0, ONE, ONE, ONE, 0, ONE]);
+    assert_eq!(features[3 * 7 * 12..][..12], [0, 0, 0, ONE, 0, ONE, 0, ONE, 0, 0, ONE, ONE]);
 }
 
 #[test]
@@ -132,7 +147,7 @@ proptest! {
         let mut renamed = Blob::new(&hands, round.trump().map(|suit| names[suit as usize])).unwrap();
         while round.status() != Status::Over {
             let [ours, theirs] = [&round, &renamed].map(|round| {
-                let (features, mut indices) = encoded(&BlobEncoder, round, &round.moves(), 0);
+                let (features, mut indices) = encoded(&BlobTokenEncoder, round, &round.moves(), 0);
                 indices.sort();
                 (features, indices)
             });

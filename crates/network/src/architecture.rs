@@ -14,7 +14,11 @@ pub enum Body {
     Mlp,
     /// Two 3 x 3 convolutions. It needs inputs that are boards.
     Resnet,
+    /// Self-attention and then two dense layers, over an encoder's tokens.
+    Attention,
 }
+
+const BODIES: [(&str, Body); 3] = [("mlp", Body::Mlp), ("resnet", Body::Resnet), ("attention", Body::Attention)];
 
 /// The kind and size of a network, written `mlp:2x128` or `resnet:5x64`.
 ///
@@ -40,10 +44,7 @@ impl Architecture {
 
 impl fmt::Display for Architecture {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let body = match self.body {
-            Body::Mlp => "mlp",
-            Body::Resnet => "resnet",
-        };
+        let body = BODIES.into_iter().find(|(_, body)| *body == self.body).map_or("", |(name, _)| name);
         write!(formatter, "{body}:{}x{}", self.blocks, self.width)
     }
 }
@@ -55,10 +56,10 @@ impl FromStr for Architecture {
         let read = |text: String| {
             let (body, size) = text.split_once(':')?;
             let (blocks, width) = size.split_once('x')?;
-            let body = [("mlp", Body::Mlp), ("resnet", Body::Resnet)].into_iter().find(|(name, _)| *name == body)?.1;
+            let body = BODIES.into_iter().find(|(name, _)| *name == body)?.1;
             Some(Self::new(body, blocks.parse().ok()?, width.parse().ok()?))
         };
-        let refusal = || format!("`{text}` is not a network such as mlp:2x128 or resnet:5x64");
+        let refusal = || format!("`{text}` is not a network such as mlp:2x128, resnet:5x64 or attention:3x96");
         read(text.trim().to_ascii_lowercase()).ok_or_else(|| NetworkError::Architecture(refusal()))
     }
 }

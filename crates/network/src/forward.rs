@@ -3,8 +3,9 @@
 use encoding::{ONE, Visibility};
 use tch::{Kind, Tensor};
 
-use crate::Network;
+use crate::attention::Packed;
 use crate::layout::{Layer, Tower};
+use crate::{Body, Network};
 
 /// Rows of features as the numbers that a network reads, on `device`.
 pub fn feature_tensor(features: &[i8], width: usize, kind: Kind, device: tch::Device) -> Tensor {
@@ -25,12 +26,20 @@ pub(crate) fn widen(features: &Tensor, kind: Kind) -> Tensor {
     features.to_kind(kind) * (1.0 / f64::from(ONE))
 }
 
+/// What a tower gives its heads.
+enum Trunk {
+    Dense(Tensor),
+    Tokens(Packed),
+}
+
 /// A network with views of a flat tensor as its weights. They follow that tensor's contents, kind and gradient.
 pub struct Weights {
     network: Network,
     tensors: Vec<Tensor>,
     /// Whether to use cuDNN's convolutions with the ReLU built in, which have no gradient.
     fused: bool,
+    /// Whether the shapes of its work may depend only on the number of rows.
+    pub(crate) fixed_shapes: bool,
 }
 
 impl Weights {
@@ -48,7 +57,7 @@ impl Weights {
             if parameter.shape.len() == 4 { tensor.permute([0, 3, 1, 2]) } else { tensor }
         });
         let fused = flat.device().is_cuda() && !flat.requires_grad() && flat.kind() != Kind::BFloat16;
-        Self { network: network.clone(), tensors: tensors.collect(), fused }
+        Self { network: network.clone(), tensors: tensors.collect(), fused, fixed_shapes: flat.device().is_cuda() }
     }
 
     /// The network that they belong to.
@@ -63,12 +72,12 @@ impl Weights {
             return (self.logits(&public), self.values(features));
         }
         let trunk = self.tower(&self.network.public, features, Visibility::Public);
-        (self.head(&self.network.policy, &trunk), self.value_head(&trunk))
+        (self.policy_head(&trunk), self.value_head(&trunk))
     }
 
     /// The logits of rows that hold the public inputs alone.
     pub(crate) fn logits(&self, public: &Tensor) -> Tensor {
-        self.head(&self.network.policy, &self.tower(&self.network.public, public, Visibility::Public))
+        self.policy_head(&self.tower(&self.network.public, public, Visibility::Public))
     }
 
     /// The values of whole rows.
@@ -77,19 +86,33 @@ impl Weights {
         self.value_head(&self.tower(tower, features, Visibility::Hidden))
     }
 
-    fn value_head(&self, trunk: &Tensor) -> Tensor {
-        let values = self.head(&self.network.value, trunk).to_kind(Kind::Float);
+    fn policy_head(&self, trunk: &Trunk) -> Tensor {
+        match trunk {
+            Trunk::Dense(trunk) => self.head(&self.network.policy, trunk),
+            Trunk::Tokens(packed) => self.read_out(&self.network.policy, packed, false),
+        }
+    }
+
+    fn value_head(&self, trunk: &Trunk) -> Tensor {
+        let values = match trunk {
+            Trunk::Dense(trunk) => self.head(&self.network.value, trunk),
+            Trunk::Tokens(packed) => self.read_out(&self.network.value, packed, true),
+        };
+        let values = values.to_kind(Kind::Float);
         if self.network.spec().bounded { values.tanh() } else { values }
     }
 
-    fn tower(&self, tower: &Tower, features: &Tensor, reads: Visibility) -> Tensor {
+    fn tower(&self, tower: &Tower, features: &Tensor, reads: Visibility) -> Trunk {
+        if self.network.architecture().body == Body::Attention {
+            return Trunk::Tokens(self.attend(tower, features, reads));
+        }
         let input =
             self.network.board.map_or_else(|| features.shallow_clone(), |board| self.planes(features, board, reads));
-        let mut trunk = self.rectified(tower.stem, &input, None);
+        let mut trunk = self.rectified(tower.stems[0], &input, None);
         for &[first, second] in &tower.blocks {
             trunk = self.rectified(second, &self.rectified(first, &trunk, None), Some(&trunk));
         }
-        if self.network.board.is_some() { trunk.permute([0, 2, 3, 1]) } else { trunk }
+        Trunk::Dense(if self.network.board.is_some() { trunk.permute([0, 2, 3, 1]) } else { trunk })
     }
 
     /// The inputs up to a visibility, stacked as one board.
@@ -99,6 +122,10 @@ impl Weights {
         let shape = [features.size()[0], rows as i64, columns as i64, -1];
         let mut boards: Vec<Tensor> = pieces.iter().map(|piece| piece.reshape(shape)).collect();
         if boards.len() == 1 { boards.remove(0) } else { Tensor::cat(&boards, 3) }.permute([0, 3, 1, 2])
+    }
+
+    pub(crate) fn linear(&self, Layer(index): Layer, input: &Tensor) -> Tensor {
+        input.linear(&self.tensors[index], Some(&self.tensors[index + 1]))
     }
 
     /// `relu(layer(input) + skip)`.

@@ -1,7 +1,7 @@
 //! Networks, their files, and the evaluators that run them on a CPU or with CUDA.
 //!
 //! A [`Network`] is a function of one flat vector of weights, built from an encoder's `Spec` and an
-//! [`Architecture`]. It has no normalisation, so it gives the same answer in training and in any batch. A
+//! [`Architecture`]. It has no batch normalisation, so it gives the same answer in training and in any batch. A
 //! [`ModelFile`] holds all that is needed to load one, and a [`TorchLoader`] makes evaluators of those.
 //!
 //! ```
@@ -18,6 +18,8 @@
 //! ```
 
 mod architecture;
+mod attention;
+mod builder;
 mod cpu;
 mod device;
 mod error;

@@ -32,7 +32,8 @@ impl Loader for TorchLoader {
         let file = read(model)?;
         let kind = self.precision.kind(self.device);
         let flat = Tensor::from_slice(&file.weights).to_kind(kind).to_device(self.device.torch());
-        let resident = Resident { weights: Weights::new(&file.network, &flat), flat };
+        let mut resident = Resident { weights: Weights::new(&file.network, &flat), flat };
+        resident.weights.fixed_shapes |= self.staged;
         Ok(match self.staged {
             true => Box::new(StagedEvaluator::new(resident, self.batch_size)?),
             false => Box::new(CpuEvaluator::new(resident)),

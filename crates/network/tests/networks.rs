@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use encoding::{BlobEncoder, ChessEncoder, ConnectFourEncoder, Encoder, Spec, Visibility};
+use encoding::{BlobEncoder, BlobTokenEncoder, ChessEncoder, ConnectFourEncoder, Encoder, Spec, Visibility};
 use evaluator::{Batch, Loader};
 use game_rules::{ConnectFour, Game, ModelVersion, Status, random_move, seeded};
 use network::{Device, ModelFile, Network, NetworkError, Precision, TorchLoader, Weights, feature_tensor};
@@ -70,6 +70,7 @@ fn assert_agrees_with_fp32<G: Game>(encoder: &dyn Encoder<G>, architecture: &str
 
 fn assert_all_agree(loader: TorchLoader, tolerance: f32) {
     assert_agrees_with_fp32(&BlobEncoder, "mlp:2x32", loader, tolerance);
+    assert_agrees_with_fp32(&BlobTokenEncoder, "attention:2x48", loader, tolerance);
     assert_agrees_with_fp32(&ConnectFourEncoder, "mlp:1x32", loader, tolerance);
     assert_agrees_with_fp32(&ConnectFourEncoder, "resnet:2x16", loader, tolerance);
     assert_agrees_with_fp32(&ChessEncoder, "resnet:1x16", loader, tolerance);
@@ -122,7 +123,9 @@ fn hidden_inputs_change_values_and_no_logit() {
     let hidden_board = Spec::new::<ConnectFour>("fog", 1, &[7], 2)
         .input("unseen", &[6, 7, 2], Visibility::Hidden)
         .input("seen", &[6, 7, 3], Visibility::Public);
-    for (spec, architecture) in [(BlobEncoder.spec(), "mlp:1x16"), (hidden_board, "resnet:1x8")] {
+    let towers =
+        [(BlobEncoder.spec(), "mlp:1x16"), (BlobTokenEncoder.spec(), "attention:1x16"), (hidden_board, "resnet:1x8")];
+    for (spec, architecture) in towers {
         let file = model(spec.clone(), architecture, 0);
         let weights = Weights::new(&file.network, &Tensor::from_slice(&file.weights));
         let [one, other] = [0, 9].map(|hidden| {
@@ -145,6 +148,17 @@ fn weights_that_are_not_finite_are_never_written() {
 fn networks_that_cannot_be_are_refused() {
     for (architecture, cause) in [("resnet:2x32", "use mlp"), ("mlp:2x0", "width of 1"), ("mlp:200x8192", "limit")] {
         let error = Network::new(BlobEncoder.spec(), architecture.parse().unwrap()).unwrap_err().to_string();
+        assert!(error.contains(cause), "{error}");
+    }
+    let (mut short, mut undivided) = (BlobTokenEncoder.spec(), BlobTokenEncoder.spec());
+    (short.policy, undivided.tokens[2].count) = (vec![26], 0);
+    for (spec, architecture, cause) in [
+        (BlobEncoder.spec(), "attention:1x16", "has none"),
+        (BlobTokenEncoder.spec(), "attention:1x20", "multiple of 16"),
+        (short, "attention:1x16", "whole policy"),
+        (undivided, "attention:1x16", "share out"),
+    ] {
+        let error = Network::new(spec, architecture.parse().unwrap()).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");
     }
 }

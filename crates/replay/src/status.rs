@@ -15,6 +15,8 @@ pub struct RunStatus {
     pub samples: u64,
     /// The newest model.
     pub model_version: ModelVersion,
+    /// The model that self-play is held to, if promotion is gated.
+    pub promoted: Option<ModelVersion>,
     /// The finished iterations.
     pub iterations: u64,
     /// The wall time spent, over all starts.

@@ -17,6 +17,8 @@ pub struct TrainingConfig {
     pub reuse: f64,
     /// AdamW's rate at its peak. It falls in a straight line to 0 over the budget.
     pub learning_rate: f64,
+    /// If above 0, the matrices within towers take Muon's steps, at this multiple of the rate.
+    pub muon: f64,
     /// The steps over which the rate rises at the start of a budget.
     pub warmup_steps: u64,
     /// AdamW's decoupled decay.
@@ -35,6 +37,7 @@ impl Default for TrainingConfig {
             batch_size: 512,
             reuse: 3.0,
             learning_rate: 0.002,
+            muon: 0.0,
             warmup_steps: 50,
             weight_decay: 0.01,
             value_weight: 1.0,

@@ -223,6 +223,30 @@ impl<G: Game> Learner<G> {
         Ok(model)
     }
 
+    /// Holds self-play to a kept model until the next promotion.
+    pub fn promote(&mut self, version: ModelVersion) -> Result<(), TrainerError> {
+        self.ledger.status.promoted = Some(version);
+        self.store.set_status(&self.ledger.status)?;
+        self.checkpoint()
+    }
+
+    /// The model that self-play is held to. If none can be read, the current weights are kept and promoted.
+    pub fn promoted(&mut self) -> Result<Model, TrainerError> {
+        if let Some(version) = self.ledger.status.promoted
+            && let Some(bytes) = self.store.read(Item::Model(version))?
+            && ModelFile::from_bytes(&bytes).is_ok()
+        {
+            return Ok(Model { version, bytes: bytes.into() });
+        }
+        self.ledger.status.promoted = Some(self.next_version);
+        self.keep()
+    }
+
+    /// Lets self-play follow every model from the next one on.
+    pub fn end_promotions(&mut self) {
+        self.ledger.status.promoted = None;
+    }
+
     fn keep(&mut self) -> Result<Model, TrainerError> {
         self.ledger.status.kept_models.push(self.next_version);
         let model = self.publish()?;

@@ -5,7 +5,7 @@ use rayon::ThreadPool;
 use rayon::prelude::*;
 use tch::{Kind, Tensor};
 
-use crate::adamw::{AdamW, OnDevice, Step, numbers};
+use crate::adamw::{AdamW, Muon, OnDevice, Step, numbers};
 use crate::error::catching;
 use crate::{Examples, Losses, TrainerError, TrainingConfig, loss};
 
@@ -16,9 +16,7 @@ const SMALLEST_PART: usize = 64;
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Timing {
-    /// Wall time in steps.
-    pub stepping: Duration,
-    /// The part of it in which samples were drawn and encoded.
+    /// The wall time in which samples were drawn and encoded.
     pub preparing: Duration,
 }
 
@@ -37,6 +35,7 @@ pub struct Optimiser {
     config: TrainingConfig,
     kind: Kind,
     state: State,
+    muon: Muon,
     pool: ThreadPool,
     /// The losses of the steps since they were last read, and their samples.
     sums: Tensor,
@@ -70,14 +69,16 @@ impl Optimiser {
             .start_handler(|_| use_one_thread())
             .build()
             .map_err(|error| TrainerError::Failed(error.to_string()))?;
+        let muon = Muon::new(&network, &config, config.precision.kind(device));
         catching(|| Self {
             kind: config.precision.kind(device),
             state: match device {
                 Device::Cpu => State::Host(adamw, vec![vec![0.0; network.flat_len()]; threads]),
-                _ => State::Device(OnDevice::new(&adamw, device.torch())),
+                _ => State::Device(OnDevice::new(&adamw, &muon, device.torch())),
             },
             sums: Tensor::zeros([2], (Kind::Float, device.torch())),
             summed: 0,
+            muon,
             timing: Timing::default(),
             network,
             config,
@@ -88,7 +89,7 @@ impl Optimiser {
     /// Makes one step at the learning rate `rate`. `prepare(part, rows)` gives that many examples for a part of it.
     pub fn step(&mut self, rate: f64, prepare: impl Fn(usize, usize) -> Examples + Sync) -> Result<(), TrainerError> {
         let began = Instant::now();
-        let Self { network, config, state, sums, timing, .. } = self;
+        let Self { network, config, state, muon, sums, timing, .. } = self;
         let (kind, parts, batch_size) = (self.kind, self.pool.current_num_threads(), config.batch_size);
         let prepare = |part: usize| prepare(part, (batch_size + part) / parts);
         let scaled = kind == Kind::Half;
@@ -112,14 +113,14 @@ impl Optimiser {
                     (losses, prepared)
                 };
                 let results: Vec<_> = gradients.par_iter_mut().enumerate().map(part).collect();
-                adamw.step(gradients, Step::after(adamw.steps, rate, scaled, config));
+                adamw.step(gradients, muon, Step::after(adamw.steps, rate, scaled, config));
                 results
             }
             State::Device(adamw) => {
                 let mut all = Examples::new(network.spec());
                 (0..parts).into_par_iter().map(prepare).collect::<Vec<_>>().iter().for_each(|part| all.append(part));
                 let (prepared, (gradient, losses)) = (began.elapsed(), backward(&adamw.weights, &adamw.scale, &all));
-                adamw.step(gradient, Step::after(adamw.steps, rate, scaled, config));
+                adamw.step(gradient, muon, Step::after(adamw.steps, rate, scaled, config));
                 vec![(losses, prepared)]
             }
         };
@@ -128,7 +129,7 @@ impl Optimiser {
             timing.preparing += prepared;
         }
         self.summed += batch_size as u64;
-        timing.stepping += began.elapsed();
+
         Ok(())
     }
 

@@ -1,10 +1,12 @@
 mod hidden;
 mod public;
+mod tokens;
 mod view;
 
-use game_rules::blob::{MAX_CARDS, Move};
+use game_rules::blob::{Card, MAX_CARDS, Move};
 use game_rules::{Blob, MAX_SEATS};
 
+pub use self::tokens::BlobTokenEncoder;
 use self::view::View;
 use crate::{Encoder, ONE, PolicyIndex, Spec, Visibility};
 
@@ -30,15 +32,19 @@ impl Encoder<Blob> for BlobEncoder {
         let view = View::new(round);
         let hand = view.sorted_hand();
         public::write(&view, &hand, features);
-        indices.extend(moves.iter().map(|&chosen| match chosen {
-            Move::Bid(bid) => PolicyIndex(bid.into()),
-            Move::Play(card) => PolicyIndex((BIDS + hand.iter().take_while(|&&held| held != card).count()) as u16),
-        }));
+        index_moves(&hand, moves, indices);
     }
 
     fn encode_hidden(&self, round: &Blob, _: usize, features: &mut [i8]) {
         hidden::write(&View::new(round), features);
     }
+}
+
+fn index_moves(sorted_hand: &[Card], moves: &[Move], indices: &mut Vec<PolicyIndex>) {
+    indices.extend(moves.iter().map(|&chosen| match chosen {
+        Move::Bid(bid) => PolicyIndex(bid.into()),
+        Move::Play(card) => PolicyIndex((BIDS + sorted_hand.iter().take_while(|&&held| held != card).count()) as u16),
+    }));
 }
 
 fn flag(holds: bool) -> i8 {

@@ -1,6 +1,6 @@
 //! What the mover can see.
 
-use game_rules::blob::{Card, Cards, MIN_PLAYERS};
+use game_rules::blob::{Card, Cards, MAX_CARDS, MIN_PLAYERS};
 use game_rules::{Game, MAX_SEATS, Seat};
 
 use super::view::View;
@@ -9,6 +9,7 @@ use super::{count, flag};
 pub(super) const CONTEXT: usize = 36;
 pub(super) const PER_SEAT: usize = 12;
 pub(super) const PER_CARD: usize = 12;
+pub(super) const WIDTH: usize = CONTEXT + MAX_SEATS * PER_SEAT + MAX_CARDS * PER_CARD;
 
 pub(super) fn write(view: &View, hand: &[Card], features: &mut [i8]) {
     let (context, rest) = features.split_at_mut(CONTEXT);

@@ -16,7 +16,7 @@ pub(super) struct View<'a> {
 impl<'a> View<'a> {
     pub fn new(round: &'a Blob) -> Self {
         let hand = round.hand(round.mover());
-        let led = round.trick().first().map(|card| card.suit());
+
         // For each suit, 16 bits with one for each seat that lacks it.
         let twos = |cards: Cards| {
             Suit::ALL.iter().map(|&suit| u64::from(cards.ranks(suit) & 1) << (16 * suit as u32)).sum::<u64>()
@@ -28,7 +28,8 @@ impl<'a> View<'a> {
             let voids = voids >> (16 * index) & 0xff;
             let standing = u64::from(Some(suit) == round.trump()) << 4 | u64::from(hand.ranks(suit).count_ones());
             let cards = u64::from(hand.ranks(suit)) << 16 | u64::from(round.played().ranks(suit));
-            (Reverse(standing << 48 | cards << 16 | voids << 1 | u64::from(Some(suit) == led)), suit)
+            let first = round.plays().iter().position(|card| card.suit() == suit).unwrap_or(0) as u64;
+            (Reverse(standing << 48 | cards << 16 | voids << 8 | first), suit)
         });
         keyed.sort_unstable();
         Self {

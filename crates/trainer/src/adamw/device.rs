@@ -1,6 +1,8 @@
+use std::ops::Range;
+
 use tch::{Device, Tensor};
 
-use super::{AdamW, BETA_1, BETA_2, LARGEST_SCALE, SCALE_GROWTH, Step};
+use super::{AdamW, BETA_1, BETA_2, LARGEST_SCALE, Muon, SCALE_GROWTH, Step};
 
 /// [`AdamW`] as tensors.
 pub(crate) struct OnDevice {
@@ -9,6 +11,8 @@ pub(crate) struct OnDevice {
     variance: Tensor,
     pub scale: Tensor,
     pub steps: u64,
+    /// 0 for the weights whose steps are Muon's, and 1 for the others.
+    share: Tensor,
 }
 
 /// The numbers of an fp32 tensor.
@@ -19,10 +23,13 @@ pub(crate) fn numbers(tensor: &Tensor) -> Vec<f32> {
 }
 
 impl OnDevice {
-    pub fn new(host: &AdamW, device: Device) -> Self {
+    pub fn new(host: &AdamW, muon: &Muon, device: Device) -> Self {
+        let mut share = vec![1.0_f32; host.weights.len()];
+        muon.matrices().for_each(|matrix| share[matrix.range.clone()].fill(0.0));
+        let share = Tensor::from_slice(&share).to_device(device);
         let [weights, mean, variance, scale] = [&host.weights[..], &host.mean, &host.variance, &[host.scale]]
             .map(|numbers| Tensor::from_slice(numbers).to_device(device));
-        Self { weights, mean, variance, scale: scale.squeeze(), steps: host.steps }
+        Self { weights, mean, variance, scale: scale.squeeze(), steps: host.steps, share }
     }
 
     pub fn to_host(&self) -> AdamW {
@@ -31,7 +38,7 @@ impl OnDevice {
     }
 
     /// Steps along an fp32 gradient.
-    pub fn step(&mut self, mut gradient: Tensor, step: Step) {
+    pub fn step(&mut self, mut gradient: Tensor, muon: &Muon, step: Step) {
         let unscale = if step.scaled { self.scale.reciprocal() } else { self.scale.ones_like() };
         let norm = gradient.dot(&gradient).sqrt();
         let finite = norm.isfinite();
@@ -47,6 +54,15 @@ impl OnDevice {
         self.mean = self.mean.lerp_(&gradient, 1.0 - BETA_1);
         self.variance = self.variance.lerp_(&gradient.square_(), 1.0 - BETA_2);
         self.weights *= step.keep;
-        self.weights -= &self.mean * step.size / (self.variance.sqrt() + step.floor);
+        self.weights -= &self.mean * &self.share * step.size / (self.variance.sqrt() + step.floor);
+        for alike in muon.by_shape() {
+            let part = |flat: &Tensor, range: &Range<usize>| flat.narrow(0, range.start as i64, range.len() as i64);
+            let means: Vec<_> = alike.iter().map(|matrix| part(&self.mean, &matrix.range)).collect();
+            let steps = muon.steps(&Tensor::stack(&means, 0), alike[0].rows, step.muon_rate);
+            for (matrix, step) in alike.iter().zip(steps.unbind(0)) {
+                let mut weights = part(&self.weights, &matrix.range);
+                weights -= step;
+            }
+        }
     }
 }

@@ -1,6 +1,8 @@
 use rayon::prelude::*;
 
-use super::{AdamW, BETA_1, BETA_2, LARGEST_SCALE, SCALE_GROWTH, Step};
+use tch::Tensor;
+
+use super::{AdamW, BETA_1, BETA_2, LARGEST_SCALE, Muon, SCALE_GROWTH, Step, numbers};
 
 /// A task's share of the numbers. It is fixed, so that sums do not depend on how tasks fall to threads.
 const CHUNK: usize = 16_384;
@@ -15,7 +17,7 @@ fn sum_of_squares(numbers: &[f32]) -> f64 {
 
 impl AdamW {
     /// Steps along the sum of `parts`, and leaves that sum in the first.
-    pub fn step(&mut self, parts: &mut [Vec<f32>], step: Step) {
+    pub fn step(&mut self, parts: &mut [Vec<f32>], muon: &Muon, step: Step) {
         let Some((gradient, others)) = parts.split_first_mut() else { return };
         let add = |(index, sums): (usize, &mut [f32])| {
             for other in others.iter() {
@@ -43,18 +45,21 @@ impl AdamW {
         let [keep, size, floor, first, second] =
             [step.keep, step.size, step.floor, 1.0 - BETA_1, 1.0 - BETA_2].map(|number| number as f32);
         let flushed = |number: f32| if number.abs() < TINY { 0.0 } else { number };
-        let chunks = (
-            self.weights.par_chunks_mut(CHUNK),
-            self.mean.par_chunks_mut(CHUNK),
-            self.variance.par_chunks_mut(CHUNK),
-            gradient.par_chunks(CHUNK),
-        );
-        chunks.into_par_iter().for_each(|(weights, means, variances, gradient)| {
-            for (((weight, mean), variance), slope) in weights.iter_mut().zip(means).zip(variances).zip(gradient) {
-                let slope = factor * slope;
-                *mean = flushed(*mean + first * (slope - *mean));
-                *variance = flushed(*variance + second * (slope * slope - *variance));
-                *weight = keep * *weight - size * *mean / (variance.sqrt() + floor);
+        let (mut rest, mut tasks) = ([&mut self.weights[..], &mut self.mean, &mut self.variance, gradient], Vec::new());
+        for (length, rows) in muon.pieces(rest[0].len(), CHUNK) {
+            tasks.push((rest.each_mut().map(|rest| rest.split_off_mut(..length).unwrap_or_default()), rows));
+        }
+        tasks.into_par_iter().with_max_len(1).for_each(|([weights, means, variances, gradient], rows)| {
+            for (mean, slope) in means.iter_mut().zip(&*gradient) {
+                *mean = flushed(*mean + first * (factor * slope - *mean));
+            }
+            if let Some(rows) = rows {
+                let steps = numbers(&muon.steps(&Tensor::from_slice(means).unsqueeze(0), rows, step.muon_rate));
+                return weights.iter_mut().zip(steps).for_each(|(weight, step)| *weight = keep * *weight - step);
+            }
+            for (((weight, mean), variance), slope) in weights.iter_mut().zip(&*means).zip(variances).zip(&*gradient) {
+                *variance = flushed(*variance + second * ((factor * slope).powi(2) - *variance));
+                *weight = keep * *weight - size * mean / (variance.sqrt() + floor);
             }
         });
     }

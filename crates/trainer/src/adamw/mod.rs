@@ -1,12 +1,14 @@
 //! AdamW (Loshchilov and Hutter, 2019) over flat weights, with clipping and loss scaling.
 //!
-//! It is written twice, for what is slow on each side. On a CPU it is one pass over the numbers, shared among the
+//! [`Muon`] may take over the steps of some matrices. It is written twice, for what is slow on each side. On a CPU it is one pass over the numbers, shared among the
 //! threads. On a GPU it is tensor operations that never wait for the device.
 
 mod device;
 mod host;
+mod muon;
 
 pub(crate) use self::device::{OnDevice, numbers};
+pub(crate) use self::muon::Muon;
 use crate::TrainingConfig;
 
 const BETA_1: f64 = 0.9;
@@ -47,6 +49,8 @@ pub(crate) struct Step {
     keep: f64,
     size: f64,
     floor: f64,
+    /// The rate of Muon's matrices.
+    muon_rate: f64,
     max_norm: f64,
     /// Whether the gradient is times the loss scale.
     scaled: bool,
@@ -57,26 +61,38 @@ impl Step {
     pub fn after(steps: u64, rate: f64, scaled: bool, config: &TrainingConfig) -> Self {
         let [first, second] = [BETA_1, BETA_2].map(|beta| 1.0 - beta.powf((steps + 1) as f64));
         let (size, floor) = (rate * second.sqrt() / first, EPSILON * second.sqrt());
-        Self { keep: 1.0 - rate * config.weight_decay, size, floor, max_norm: config.max_gradient_norm, scaled }
+        Self {
+            keep: 1.0 - rate * config.weight_decay,
+            size,
+            floor,
+            muon_rate: rate * config.muon,
+            max_norm: config.max_gradient_norm,
+            scaled,
+        }
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use tch::{Device, Tensor};
+    use encoding::{ConnectFourEncoder, Encoder};
+    use tch::{Device, Kind, Tensor};
 
     use super::*;
 
     #[test]
     fn host_and_device_make_the_same_steps() {
-        for scaled in [false, true] {
-            let mut host = AdamW::fresh(vec![0.5; 40_001]);
-            let mut device = OnDevice::new(&host, Device::cuda_if_available());
+        let network = network::Network::new(ConnectFourEncoder.spec(), "mlp:1x80".parse().unwrap()).unwrap();
+        for (scaled, rate) in [(false, 0.0), (true, 0.0), (true, 1.0)] {
+            let config = TrainingConfig { muon: rate, ..TrainingConfig::default() };
+            let (mut host, muon) =
+                (AdamW::fresh(vec![0.5; network.flat_len()]), Muon::new(&network, &config, Kind::Float));
+            let mut device = OnDevice::new(&host, &muon, Device::cuda_if_available());
             for (number, size) in [1e-3, 1e4, f32::INFINITY, 1.0, f32::NAN, 0.0].into_iter().enumerate() {
-                let half: Vec<f32> = (0..40_001).map(|index| size * ((index + number) as f32).sin()).collect();
-                let step = Step::after(host.steps, 0.01, scaled, &TrainingConfig::default());
-                device.step((Tensor::from_slice(&half) * 2.0).to_device(device.weights.device()), step);
-                host.step(&mut [half.clone(), half], step);
+                let half: Vec<f32> =
+                    (0..network.flat_len()).map(|index| size * ((index * (index + number)) as f32).sin()).collect();
+                let step = Step::after(host.steps, 0.01, scaled, &config);
+                device.step((Tensor::from_slice(&half) * 2.0).to_device(device.weights.device()), &muon, step);
+                host.step(&mut [half.clone(), half], &muon, step);
             }
             let other = device.to_host();
             assert!(host.weights.iter().zip(&other.weights).all(|(one, other)| (one - other).abs() < 1e-5));
@@ -89,7 +105,7 @@ mod tests {
     #[test]
     fn first_step_is_the_learning_rate_against_the_gradient() {
         let mut adamw = AdamW::fresh(vec![1.0, 1.0]);
-        adamw.step(&mut [vec![0.3, -0.001]], Step::after(0, 0.1, false, &TrainingConfig::default()));
+        adamw.step(&mut [vec![0.3, -0.001]], &Muon::default(), Step::after(0, 0.1, false, &TrainingConfig::default()));
         assert!(
             (adamw.weights[0] - 0.899).abs() < 1e-5 && (adamw.weights[1] - 1.099).abs() < 1e-5,
             "{:?}",
