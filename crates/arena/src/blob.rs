@@ -1,9 +1,14 @@
-//! Blob's fixed yardstick. Published margins are against it, so it never changes.
+//! What the arena knows of Blob. Published margins are against the rule bot, so it never changes.
 
 use game_rules::blob::{Card, Cards, Move, Suit};
-use game_rules::{Blob, Game, Random};
+use game_rules::{Blob, Game, Random, Seat};
 
 use crate::Bot;
+
+/// A [`Heuristic`](crate::Heuristic): how near a seat's tricks are to its bid.
+pub fn nearness_to_bid(round: &Blob, seat: Seat) -> f32 {
+    round.bids().get(seat.index()).map_or(0.0, |bid| -f32::from(bid.abs_diff(round.tricks_won(seat))))
+}
 
 /// Bids the tricks that its high cards and trumps should take, and plays high while short of its bid, else low.
 #[derive(Clone, Copy, Debug, Default)]

@@ -1,6 +1,6 @@
 //! 95% intervals.
 
-const Z: f64 = 1.959_964;
+pub(crate) const Z: f64 = 1.959_964;
 
 /// Student's quantile. Past the table it is the Cornish-Fisher expansion, which is within 0.2% there.
 fn student(freedom: usize) -> f64 {
@@ -18,11 +18,10 @@ pub(crate) fn half_width(groups: &[Vec<f64>], mean: f64) -> Option<f64> {
     Some(student(freedom) * (squares * groups.len() as f64 / freedom as f64).sqrt() / count)
 }
 
-/// Wilson's interval for a mean score of `score`, from as many win-or-lose games as would give it `half_width`.
-/// Where no spread was seen, from `fallback` games. It stays between 0 and 1, and is never a single point.
-pub(crate) fn wilson(score: f64, half_width: Option<f64>, fallback: usize) -> [f64; 2] {
+/// Wilson's interval for a mean score over this many win-or-lose games. It stays between 0 and 1, and is never a
+/// single point.
+pub(crate) fn wilson(score: f64, games: f64) -> [f64; 2] {
     let spread = score * (1.0 - score);
-    let games = half_width.filter(|&width| width > 1e-9).map_or(fallback as f64, |width| spread * (Z / width).powi(2));
     let pull = Z * Z / games;
     let (centre, reach) = (score + pull / 2.0, (pull * spread + pull * pull / 4.0).sqrt());
     [(centre - reach) / (1.0 + pull), (centre + reach) / (1.0 + pull)]

@@ -1,7 +1,8 @@
 //! Players, fixed bots, and matches between them, batched like self-play.
 //!
 //! A [`Match`] plays groups of games from the same deals or opening with the seats rotated. Its [`Outcome`] counts
-//! the games that differ, and gives Elo or a margin of points with a 95% interval.
+//! the games that differ, and gives Elo or a margin of points with a 95% interval. An [`Sprt`] ends it early,
+//! [`fit_ratings`] puts the players of many matches on one scale, and a [`Grade`] counts mistakes on solved positions.
 //!
 //! ```
 //! use std::sync::Arc;
@@ -15,16 +16,30 @@
 //! # Ok::<(), evaluator::EvaluatorError>(())
 //! ```
 
+mod alpha_beta;
 mod analysis;
-mod blob;
+pub mod blob;
+pub mod chess;
+pub mod connect_four;
+mod elo;
 mod fixture;
+mod grading;
 mod interval;
 mod matches;
 mod outcome;
 mod player;
+mod ratings;
+mod rollout_mcts;
+mod scoreboard;
+mod sprt;
 
+pub use alpha_beta::{AlphaBeta, Heuristic};
 pub use analysis::analyse;
 pub use blob::RuleBot;
+pub use grading::{Grade, Solved};
 pub use matches::Match;
 pub use outcome::{GameResult, Outcome};
 pub use player::{Bot, Player, RandomBot, Searcher};
+pub use ratings::{Pairing, Rating, fit_ratings};
+pub use rollout_mcts::RolloutMcts;
+pub use sprt::{Evidence, Sprt, Verdict};

@@ -1,12 +1,14 @@
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::{Mutex, PoisonError};
 
 use evaluator::{EvaluatorError, Port};
 use game_rules::{Game, seeded};
 use selfplay::Leaves;
 
 use crate::fixture::Fixture;
-use crate::{GameResult, Outcome, Player};
+use crate::scoreboard::Scoreboard;
+use crate::{Outcome, Player, Sprt};
 
 /// Games of one player against another in every other seat.
 #[derive(Clone, Debug)]
@@ -14,7 +16,7 @@ use crate::{GameResult, Outcome, Player};
 pub struct Match<G: Game> {
     /// The game's options.
     pub setup: G::Setup,
-    /// How many to play. Every one that starts is finished, so short games are not favoured.
+    /// How many to play. They count in the order that they began, so short games are not favoured.
     pub games: u64,
     /// The random plies that each leg starts with, so that players without randomness do not repeat one game.
     pub opening_plies: u32,
@@ -24,12 +26,14 @@ pub struct Match<G: Game> {
     pub seed: u64,
     /// The threads to play on.
     pub threads: usize,
+    /// A test that ends it before its games are all played.
+    pub sprt: Option<Sprt>,
 }
 
 impl<G: Game> Match<G> {
     /// That many games from the usual start, on one thread.
     pub fn new(games: u64) -> Self {
-        Self { setup: G::Setup::default(), games, opening_plies: 0, max_plies: 10_000, seed: 0, threads: 1 }
+        Self { setup: G::Setup::default(), games, opening_plies: 0, max_plies: 10_000, seed: 0, threads: 1, sprt: None }
     }
 
     /// Plays it, and gives the outcome for `player`.
@@ -45,23 +49,37 @@ impl<G: Game> Match<G> {
         game_ended: impl Fn() + Sync,
     ) -> Result<Outcome, EvaluatorError> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.max(1)).build();
-        let started = AtomicU64::new(0);
-        let parts = pool.map_err(|error| EvaluatorError::Failed(error.to_string()))?.broadcast(|_| {
-            let played = EvaluatorError::catching(|| self.play_share([player, opponent], &started, &game_ended));
-            played.inspect_err(|_| started.store(self.games, Relaxed))
+        let seats = G::series(&self.setup, &mut seeded(&[])).first().map_or(1, |leg| leg.start.seats());
+        let scoreboard = Mutex::new(Scoreboard::new(G::SCORING, seats, self.sprt));
+        let (started, over) = (AtomicU64::new(0), AtomicBool::new(false));
+        let next = || {
+            let number = Some(started.fetch_add(1, Relaxed)).filter(|&number| number < self.games);
+            number.map(|number| Fixture::new(self, [player, opponent], number, seats))
+        };
+        let count = |fixture: &Fixture<G>| {
+            let mut scoreboard = scoreboard.lock().unwrap_or_else(PoisonError::into_inner);
+            scoreboard.add(fixture.number, fixture.result());
+            over.fetch_or(scoreboard.is_decided(), Relaxed);
+            game_ended();
+            next().filter(|_| !over.load(Relaxed))
+        };
+        let shares = pool.map_err(|error| EvaluatorError::Failed(error.to_string()))?.broadcast(|_| {
+            EvaluatorError::catching(|| self.play_share([player, opponent], next, count, &over))
+                .inspect_err(|_| over.store(true, Relaxed))
         });
-        let mut results = parts.into_iter().collect::<Result<Vec<_>, _>>()?.concat();
-        results.sort_by_key(|(number, _)| *number);
-        Ok(Outcome::new(&results.into_iter().map(|(_, result)| result).collect::<Vec<_>>(), G::SCORING))
+        shares.into_iter().collect::<Result<(), _>>()?;
+        Ok(scoreboard.into_inner().unwrap_or_else(PoisonError::into_inner).outcome())
     }
 
-    /// One thread's games, with their numbers. Each side that is a model has a batch of its own.
+    /// One thread's games, until there are no more or the match is `over`. `count` takes one that has ended, and gives
+    /// the next. Each side that is a model has a batch of its own.
     fn play_share(
         &self,
         players: [&Player<G>; 2],
-        started: &AtomicU64,
-        game_ended: &impl Fn(),
-    ) -> Result<Vec<(u64, GameResult)>, EvaluatorError> {
+        next: impl Fn() -> Option<Fixture<G>>,
+        count: impl Fn(&Fixture<G>) -> Option<Fixture<G>>,
+        over: &AtomicBool,
+    ) -> Result<(), EvaluatorError> {
         let mut sides: [Option<(Port, Leaves<G>)>; 2] = [None, None];
         let mut in_flight = usize::MAX;
         for (side, player) in sides.iter_mut().zip(players) {
@@ -78,14 +96,8 @@ impl<G: Game> Match<G> {
         } else {
             in_flight.min((self.games as usize).div_ceil(self.threads.max(1)))
         };
-        let seats = G::series(&self.setup, &mut seeded(&[])).first().map_or(1, |leg| leg.start.seats());
-        let next = || {
-            Some(started.fetch_add(1, Relaxed))
-                .filter(|&number| number < self.games)
-                .map(|number| Fixture::new(self, players, number, seats))
-        };
-        let (mut fixtures, mut results): (Vec<_>, _) = ((0..in_flight).map(|_| next()).collect(), Vec::new());
-        while fixtures.iter().any(Option::is_some) {
+        let mut fixtures: Vec<_> = (0..in_flight).map(|_| next()).collect();
+        while fixtures.iter().any(Option::is_some) && !over.load(Relaxed) {
             for (owner, slot) in fixtures.iter_mut().enumerate() {
                 for (side, search) in sides.iter_mut().zip(slot.iter_mut().flat_map(|fixture| &mut fixture.searches)) {
                     if let (Some((_, leaves)), Some(search)) = (side, search) {
@@ -94,9 +106,7 @@ impl<G: Game> Match<G> {
                 }
                 while let Some(fixture) = slot {
                     let Some(side) = fixture.play_on(self, players) else {
-                        results.push((fixture.number, fixture.result()));
-                        game_ended();
-                        *slot = next();
+                        *slot = count(fixture);
                         continue;
                     };
                     let (Some((_, leaves)), Some(search)) = (&mut sides[side], &mut fixture.searches[side]) else {
@@ -115,6 +125,6 @@ impl<G: Game> Match<G> {
                 leaves.receive(port)?;
             }
         }
-        Ok(results)
+        Ok(())
     }
 }

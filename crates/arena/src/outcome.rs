@@ -2,7 +2,9 @@ use std::collections::HashSet;
 
 use game_rules::Scoring;
 
-use crate::interval::{half_width, wilson};
+use crate::Evidence;
+use crate::elo::elo_of;
+use crate::interval::{Z, half_width, wilson};
 
 /// How one game went for the player.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -32,6 +34,12 @@ pub struct Outcome {
     pub strength: f64,
     /// The 95% interval of `strength`. A margin has none without two distinct groups.
     pub interval: Option<[f64; 2]>,
+    /// How its sequential test stands, if it had one.
+    pub evidence: Option<Evidence>,
+    results: Vec<GameResult>,
+    scoring: Scoring,
+    /// The win-or-lose games that would tell as much of the score, or the precision of the margin.
+    pub(crate) weight: f64,
 }
 
 impl Outcome {
@@ -52,16 +60,39 @@ impl Outcome {
             )
         };
         let (score, score_width) = estimate(|result| result.score);
-        let (strength, interval) = if scoring == Scoring::WinLoss {
-            let elo = |score: f64| {
-                let score = score.clamp(0.25 / games, 1.0 - 0.25 / games);
-                400.0 * (score / (1.0 - score)).log10()
-            };
-            (elo(score), Some(wilson(score, score_width, distinct_games.max(1)).map(elo)))
+        let (strength, interval, weight) = if scoring == Scoring::WinLoss {
+            let elo = |score: f64| elo_of(score.clamp(0.25 / games, 1.0 - 0.25 / games));
+            let worth = |width: f64| score * (1.0 - score) * (Z / width).powi(2);
+            let weight = score_width.filter(|&width| width > 1e-9).map_or(distinct_games.max(1) as f64, worth);
+            (elo(score), Some(wilson(score, weight).map(elo)), weight)
         } else {
             let (margin, width) = estimate(|result| result.margin);
-            (margin, width.map(|width| [margin - width, margin + width]))
+            let weight = width.map_or(0.0, |width| (Z / width.max(0.01)).powi(2));
+            (margin, width.map(|width| [margin - width, margin + width]), weight)
         };
-        Self { games: results.len(), distinct_games, score, strength, interval }
+        Self {
+            games: results.len(),
+            distinct_games,
+            score,
+            strength,
+            interval,
+            evidence: None,
+            results: results.to_vec(),
+            scoring,
+            weight,
+        }
+    }
+
+    /// How much better this went than `baseline`, another player's outcome of the same match, with the 95% interval.
+    /// It is in points of margin, or else in score. Games are compared in pairs, so the luck of their deals cancels.
+    pub fn gain_over(&self, baseline: &Self) -> (f64, Option<[f64; 2]>) {
+        let difference = |(ours, theirs): (&GameResult, &GameResult)| {
+            let margin =
+                if self.scoring == Scoring::WinLoss { ours.score - theirs.score } else { ours.margin - theirs.margin };
+            GameResult { margin, history: ours.history ^ theirs.history.rotate_left(1), ..*ours }
+        };
+        let differences: Vec<_> = self.results.iter().zip(&baseline.results).map(difference).collect();
+        let gain = Self::new(&differences, Scoring::Points { unit: 1.0 });
+        (gain.strength, gain.interval)
     }
 }

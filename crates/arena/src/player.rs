@@ -4,7 +4,7 @@ use encoding::Encoder;
 use evaluator::Engine;
 use game_rules::rand::RngExt;
 use game_rules::{Game, Random};
-use mcts::SearchConfig;
+use mcts::{Method, SearchConfig};
 
 /// A player that needs no network.
 pub trait Bot<G: Game>: Send + Sync {
@@ -39,7 +39,9 @@ impl<G: Game> Searcher<G> {
     /// The searches that a thread runs at once: enough to fill a batch, but for a bound on their trees' memory.
     pub(crate) fn searches_in_flight(&self) -> usize {
         let simulations = self.search.budget(if G::HIDDEN { self.search.worlds } else { 1 }) as usize;
-        self.engine.config().batch_size.min(1_000_000 / simulations.max(1)).max(1)
+        // A rollout search has a leaf out for most worlds at once.
+        let leaves = if self.search.method == Method::Rollout && simulations > 0 { self.search.worlds / 8 } else { 1 };
+        (self.engine.config().batch_size / leaves.max(1) as usize).min(1_000_000 / simulations.max(1)).max(1)
     }
 }
 

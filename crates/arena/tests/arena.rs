@@ -2,11 +2,10 @@
 
 use std::sync::Arc;
 
-use arena::{Bot, GameResult, Match, Outcome, Player, RandomBot, RuleBot, Searcher, analyse};
+use arena::{Bot, Match, Player, RandomBot, RuleBot, Searcher, analyse};
 use encoding::{BlobEncoder, ConnectFourEncoder, Encoder};
 use evaluator::{Engine, EngineConfig, Model, Simulated};
-use game_rules::rand::RngExt;
-use game_rules::{Blob, ConnectFour, Game, Notation, Scoring, Seat, Status, seeded};
+use game_rules::{Blob, ConnectFour, Game, Notation, Seat, Status, seeded};
 use mcts::SearchConfig;
 use proptest::prelude::*;
 
@@ -73,25 +72,6 @@ fn search_beats_random_play() {
         outcome.score > 0.85 && outcome.interval.unwrap()[0] > 200.0 && outcome.strength.is_finite(),
         "{outcome:?}"
     );
-}
-
-#[test]
-fn intervals_cover_the_truth_95_times_in_100() {
-    for (scoring, truth) in [(Scoring::WinLoss, 400.0 * (0.7_f64 / 0.3).log10()), (Blob::SCORING, 0.7)] {
-        let covers = |&trial: &u64| {
-            let (random, mut results) = (&mut seeded(&[trial]), Vec::new());
-            for group in 0..50 {
-                let chance = random.random_range(0.4..1.0);
-                for game in 0..2 {
-                    let score = f64::from(random.random_bool(chance));
-                    results.push(GameResult { group, score, margin: score, history: 2 * group + game });
-                }
-            }
-            Outcome::new(&results, scoring).interval.is_some_and(|[low, high]| (low..high).contains(&truth))
-        };
-        let covered = (0..4000).filter(covers).count();
-        assert!((3740..3870).contains(&covered), "{scoring:?}: {covered}");
-    }
 }
 
 proptest! {

@@ -1,0 +1,99 @@
+//! Fits one rating to each player from matches between pairs.
+//!
+//! A match's mean score is taken to be logistic in the difference of ratings (Bradley and Terry, 1952), and a margin
+//! to be that difference itself. The fit is Newton's method, with each match weighted by its own measured precision.
+
+use game_rules::Scoring;
+
+use crate::Outcome;
+use crate::elo::{LOG_ODDS, expected_score};
+use crate::interval::Z;
+
+const MOST_STEPS: usize = 200;
+/// The drawn games that are shared among a player's matches, so that a clean sweep has a finite rating.
+const VIRTUAL_DRAWS: f64 = 0.5;
+
+/// A match between two players, by their numbers.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Pairing {
+    /// The one whose outcome it is.
+    pub player: usize,
+    /// The one in the other seats.
+    pub opponent: usize,
+    /// How it went.
+    pub outcome: Outcome,
+}
+
+/// A player's strength beside the anchor's, in Elo or in points of margin.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Rating {
+    /// The estimate.
+    pub strength: f64,
+    /// Its 95% interval.
+    pub interval: [f64; 2],
+}
+
+/// The ratings of players 0, which is the anchor and rated 0, to `players - 1`. It is `None` unless matches that have
+/// intervals join them all.
+pub fn fit_ratings(players: usize, pairings: &[Pairing], scoring: Scoring) -> Option<Vec<Rating>> {
+    if pairings.iter().any(|pairing| pairing.player.max(pairing.opponent) >= players) {
+        return None;
+    }
+    // For a match and a difference of ratings: the difference that is still unexplained, and its precision.
+    let misfit = |outcome: &Outcome, difference: f64| {
+        if scoring != Scoring::WinLoss {
+            return (outcome.strength - difference, outcome.weight);
+        }
+        let draws = VIRTUAL_DRAWS / (players - 1) as f64;
+        let (games, expected) = (outcome.weight + draws, expected_score(difference).clamp(1e-9, 1.0 - 1e-9));
+        let (score, slope) =
+            ((outcome.score * outcome.weight + draws / 2.0) / games, expected * (1.0 - expected) * LOG_ODDS);
+        ((score - expected) / slope, games * slope * LOG_ODDS)
+    };
+    let (mut ratings, mut covariance, mut chi_squared) = (vec![0.0; players], Vec::new(), 0.0);
+    for _ in 0..MOST_STEPS {
+        let (mut information, mut pull) = (vec![vec![0.0; players]; players], vec![0.0; players]);
+        chi_squared = 0.0;
+        for &Pairing { player, opponent, ref outcome } in pairings {
+            let (residual, precision) = misfit(outcome, ratings[player] - ratings[opponent]);
+            chi_squared += precision * residual * residual;
+            for (one, other, sign) in [(player, opponent, 1.0), (opponent, player, -1.0)] {
+                pull[one] += sign * precision * residual;
+                information[one][one] += precision;
+                information[one][other] -= precision;
+            }
+        }
+        covariance = inverse(information.iter().skip(1).map(|row| row[1..].to_vec()).collect())?;
+        let steps = covariance.iter().map(|row| row.iter().zip(&pull[1..]).map(|(entry, pull)| entry * pull).sum());
+        let steps: Vec<f64> = steps.collect();
+        let longest = steps.iter().fold(0.0, |longest, step| step.abs().max(longest));
+        ratings.iter_mut().skip(1).zip(steps).for_each(|(rating, step)| *rating += step * (200.0 / longest).min(1.0));
+        if longest < 1e-6 {
+            break;
+        }
+    }
+    // Where the matches disagree with any one scale by more than chance would make them, the intervals widen.
+    let freedom = (pairings.len() + 1).saturating_sub(players);
+    let dispersion = if freedom > 0 { (chi_squared / freedom as f64).max(1.0) } else { 1.0 };
+    let rating = |(player, &strength): (usize, &f64)| {
+        let reach = player.checked_sub(1).map_or(0.0, |index| Z * (dispersion * covariance[index][index]).sqrt());
+        Rating { strength, interval: [strength - reach, strength + reach] }
+    };
+    Some(ratings.iter().enumerate().map(rating).collect())
+}
+
+/// Inverts a symmetric matrix by Gauss-Jordan elimination, if it is positive definite.
+fn inverse(mut matrix: Vec<Vec<f64>>) -> Option<Vec<Vec<f64>>> {
+    let scale = matrix.iter().flatten().fold(0.0, |largest, entry| entry.abs().max(largest));
+    for index in 0..matrix.len() {
+        let pivot = Some(std::mem::replace(&mut matrix[index][index], 1.0)).filter(|&pivot| pivot > 1e-13 * scale)?;
+        let scaled: Vec<f64> = matrix[index].iter().map(|entry| entry / pivot).collect();
+        for row in &mut matrix {
+            let factor = std::mem::take(&mut row[index]);
+            row.iter_mut().zip(&scaled).for_each(|(entry, scaled)| *entry -= factor * scaled);
+        }
+        matrix[index] = scaled;
+    }
+    Some(matrix)
+}
