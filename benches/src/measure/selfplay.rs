@@ -23,11 +23,19 @@ const SLICE: Duration = Duration::from_millis(500);
 /// The gap between looks at what the threads are doing.
 const LOOK: Duration = Duration::from_millis(5);
 
-/// Running self-play and its engine.
+/// Running self-play.
 struct Playing<G: Game> {
     play: SelfPlay,
     games: Receiver<GameRecord<Traced<G>>>,
     in_flight: usize,
+}
+
+/// The running totals at one moment.
+struct Reading {
+    when: Instant,
+    counts: Counts,
+    usage: Usage,
+    simulated_busy: Duration,
 }
 
 /// The sums over the timed slices.
@@ -35,6 +43,8 @@ struct Playing<G: Game> {
 struct Tally {
     seconds: f64,
     games: u64,
+    /// The games that have had a row of their own.
+    numbered: u64,
     searches: u64,
     simulations: u64,
     usage: Usage,
@@ -67,21 +77,23 @@ pub(super) fn measure<G: Game>(rig: &Rig<G>, emit: &mut dyn FnMut(Row)) -> Resul
         Playing { play, games, in_flight }
     };
 
-    let mut playing = start(None, 0);
-    let (began, longest) = (Instant::now(), (seconds / 2).min(10 * SLICE));
-    // Games that began together end together at first, so warming lasts until they have had time to drift apart.
-    while (began.elapsed() < longest && playing.play.counts().games < 2 * playing.in_flight as u64)
-        || playing.play.counts().simulations == 0
-    {
-        if playing.games.try_iter().count() == 0
-            && playing.games.try_recv().is_err_and(|error| error == TryRecvError::Disconnected)
-        {
-            return Ok(playing.play.finish()?);
-        }
-        std::thread::sleep(LOOK);
-    }
-    playing.play.pause();
+    let read = |playing: &Playing<G>| Reading {
+        when: Instant::now(),
+        counts: playing.play.counts(),
+        usage: engine.usage(),
+        simulated_busy: simulated.as_ref().map(Simulated::busy).unwrap_or_default(),
+    };
+    // Only a CPU shares its speed with the bare network's slices; a queue would drain at each pause.
+    let slice = match case.games {
+        Some(_) => Duration::MAX,
+        None if bare.is_some() && rig.device == Device::Cpu => SLICE.min(seconds),
+        None => seconds,
+    };
 
+    let mut playing = start(None, 0);
+    if !playing.warm_up((seconds / 2).min(10 * SLICE)) {
+        return Ok(playing.play.finish()?);
+    }
     for repeat in 0..rig.order.repeats {
         if case.games.is_some() {
             playing.play.finish()?;
@@ -89,63 +101,22 @@ pub(super) fn measure<G: Game>(rig: &Rig<G>, emit: &mut dyn FnMut(Row)) -> Resul
         }
         let (mut tally, mut loads) =
             (Tally::default(), Loads::new(if simulated.is_some() { Device::Cpu } else { rig.device }));
-        let (mut over, mut numbered) = (false, 0_u64);
+        let mut over = false;
         while !over {
-            let reading = || {
-                (
-                    Instant::now(),
-                    playing.play.counts(),
-                    engine.usage(),
-                    simulated.as_ref().map(Simulated::busy).unwrap_or_default(),
-                )
-            };
-            let mut before = reading();
+            let mut before = read(&playing);
             if case.games.is_some() {
-                before.1 = Counts::default();
+                before.counts = Counts::default();
             } else {
                 playing.games.try_iter().count();
             }
-            // Only a CPU shares its speed with the bare network's slices; a queue would drain at each pause.
-            let slice = if case.games.is_some() {
-                Duration::MAX
-            } else if bare.is_some() && rig.device == Device::Cpu {
-                SLICE.min(seconds)
-            } else {
-                seconds
-            };
             loads.skip();
-            playing.play.resume();
-            while !over && before.0.elapsed() < slice {
-                std::thread::sleep(LOOK);
-                tally.sightings.look();
-                loads.poll();
-                loop {
-                    match playing.games.try_recv() {
-                        Ok(record) if rig.order.per_game => {
-                            numbered += 1;
-                            emit(game_row(
-                                numbered,
-                                tally.seconds + before.0.elapsed().as_secs_f64(),
-                                record.plies.len(),
-                            ));
-                        }
-                        Ok(_) => {}
-                        Err(error) => break over = error == TryRecvError::Disconnected,
-                    }
-                }
-            }
-            playing.play.pause_and_wait();
-            let after = reading();
+            over = playing.play_for(slice, &mut tally, &mut loads, rig.order.per_game.then_some(&mut *emit));
+            let after = read(&playing);
             loads.read();
-            if over && case.games.is_none_or(|games| after.1.games < games) {
+            if over && case.games.is_none_or(|games| after.counts.games < games) {
                 return Ok(playing.play.finish()?);
             }
-            tally.seconds += (after.0 - before.0).as_secs_f64();
-            tally.games += after.1.games - before.1.games;
-            tally.searches += after.1.searches - before.1.searches;
-            tally.simulations += after.1.simulations - before.1.simulations;
-            tally.usage = tally.usage.plus(&after.2.since(&before.2));
-            tally.simulated_busy += after.3.saturating_sub(before.3);
+            tally.add(&before, &after);
             tally.bare_rates.extend(bare.as_ref().map(|bare| bare.rate(slice.min(seconds) / 2)).transpose()?);
             over |= tally.seconds >= seconds.as_secs_f64();
         }
@@ -160,6 +131,59 @@ pub(super) fn measure<G: Game>(rig: &Rig<G>, emit: &mut dyn FnMut(Row)) -> Resul
     Ok(playing.play.finish()?)
 }
 
+impl<G: Game> Playing<G> {
+    /// Plays until the games have turned over twice or for `longest`, and pauses. It is false if self-play has failed.
+    fn warm_up(&self, longest: Duration) -> bool {
+        let began = Instant::now();
+        let cold = |counts: Counts| {
+            counts.simulations == 0 || began.elapsed() < longest && counts.games < 2 * self.in_flight as u64
+        };
+        while cold(self.play.counts()) {
+            if self.take_games(|_| {}) {
+                return false;
+            }
+            std::thread::sleep(LOOK);
+        }
+        self.play.pause_and_wait();
+        true
+    }
+
+    /// Plays for one slice while looking at the threads, and pauses. It says whether self-play has ended.
+    fn play_for(
+        &self,
+        slice: Duration,
+        tally: &mut Tally,
+        loads: &mut Loads,
+        mut emit_game: Option<&mut dyn FnMut(Row)>,
+    ) -> bool {
+        let (began, mut over) = (Instant::now(), false);
+        self.play.resume();
+        while !over && began.elapsed() < slice {
+            std::thread::sleep(LOOK);
+            tally.sightings.look();
+            loads.poll();
+            over = self.take_games(|plies| {
+                if let Some(emit) = &mut emit_game {
+                    tally.numbered += 1;
+                    emit(game_row(tally.numbered, tally.seconds + began.elapsed().as_secs_f64(), plies));
+                }
+            });
+        }
+        self.play.pause_and_wait();
+        over
+    }
+
+    /// Gives `ended` the length of each game that has ended, and says whether self-play has.
+    fn take_games(&self, mut ended: impl FnMut(usize)) -> bool {
+        loop {
+            match self.games.try_recv() {
+                Ok(record) => ended(record.plies.len()),
+                Err(error) => return error == TryRecvError::Disconnected,
+            }
+        }
+    }
+}
+
 fn game_row(number: u64, seconds: f64, plies: usize) -> Row {
     let mut row = Row::default();
     row.set("kind", "game").set("game_num", number).set("elapsed_sec", seconds).set("plies", plies);
@@ -167,6 +191,15 @@ fn game_row(number: u64, seconds: f64, plies: usize) -> Row {
 }
 
 impl Tally {
+    fn add(&mut self, before: &Reading, after: &Reading) {
+        self.seconds += (after.when - before.when).as_secs_f64();
+        self.games += after.counts.games - before.counts.games;
+        self.searches += after.counts.searches - before.counts.searches;
+        self.simulations += after.counts.simulations - before.counts.simulations;
+        self.usage = self.usage.plus(&after.usage.since(&before.usage));
+        self.simulated_busy += after.simulated_busy.saturating_sub(before.simulated_busy);
+    }
+
     /// With a queue the network runs on lanes, and what it costs a search thread is the wait.
     fn fill(&self, row: &mut Row, threads: usize, queued: bool) {
         let (seconds, usage) = (self.seconds, &self.usage);

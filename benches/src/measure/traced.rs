@@ -7,7 +7,7 @@ use std::sync::atomic::compiler_fence;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use encoding::{Encoder, PolicyIndex, Spec};
-use game_rules::{Game, Random, Scoring, Status, Values};
+use game_rules::{Game, Random, Scoring, Seat, Status, Values};
 use serde::{Deserialize, Serialize};
 
 const ELSEWHERE: usize = 0;
@@ -109,6 +109,18 @@ impl<G: Game> Game for Traced<G> {
 
     fn sample_world(&self, random: &mut Random) -> Self {
         Self(marked(RULES, || self.0.sample_world(random)))
+    }
+
+    fn resample_world(&self, kept: &[Seat], random: &mut Random) -> Self {
+        Self(marked(RULES, || self.0.resample_world(kept, random)))
+    }
+
+    fn rewind(&self, history: &mut Vec<G::Move>) -> Option<Self> {
+        marked(RULES, || self.0.rewind(history)).map(Self)
+    }
+
+    fn loses_at_once(&self, chosen: G::Move) -> bool {
+        self.0.loses_at_once(chosen)
     }
 
     fn winning_move(&self) -> Option<G::Move> {

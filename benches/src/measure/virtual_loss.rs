@@ -4,7 +4,7 @@
 use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
-use arena::{Match, Player, Searcher};
+use arena::{Player, Searcher};
 use cli::Registration;
 use evaluator::Model;
 use game_rules::Game;
@@ -59,9 +59,8 @@ pub(super) fn measure<G: Game>(game: &Registration<G>, rig: &Rig<G>, emit: &mut 
         (search.leaves, search.noise) = (leaves, false);
         Player::Model(Searcher::new(rig.encoder.clone(), engine.clone(), search))
     });
-    let mut contest = Match::<G>::new(case.games.unwrap_or((GAMES_A_SECOND * seconds).ceil() as u64));
-    (contest.setup, contest.threads, contest.opening_plies) =
-        (rig.config.rules.clone(), rig.config.threads, rig.config.strength.opening_plies);
+    let mut contest = rig.config.contest::<G>(rig.device);
+    contest.games = case.games.unwrap_or((GAMES_A_SECOND * seconds).ceil() as u64);
     for seed in 0..rig.order.repeats {
         contest.seed = seed;
         let (began, outcome) = (Instant::now(), contest.play(&several, &one)?);

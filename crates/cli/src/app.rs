@@ -6,7 +6,7 @@ use clap::Parser;
 use evaluator::EvaluatorError;
 use game_rules::Notation;
 
-use crate::arguments::{Analyze, Arguments, Command, Match, Perft, Train};
+use crate::arguments::{Analyze, Arguments, Command, Grade, Match, Perft, Tournament, Train};
 use crate::error::unknown;
 use crate::models::Loaded;
 use crate::output::print;
@@ -21,7 +21,9 @@ pub(crate) trait GameCommands {
     fn train(&self, origin: Origin, arguments: &Train) -> Result<()>;
     fn perft(&self, arguments: &Perft) -> Result<()>;
     fn analyze(&self, model: Loaded, arguments: &Analyze) -> Result<()>;
+    fn grade(&self, model: Loaded, arguments: &Grade) -> Result<()>;
     fn play_match(&self, arguments: &Match) -> Result<()>;
+    fn tournament(&self, arguments: &Tournament) -> Result<()>;
 }
 
 impl<G: Notation> GameCommands for Registration<G> {
@@ -49,8 +51,16 @@ impl<G: Notation> GameCommands for Registration<G> {
         commands::analyze(self, model, arguments)
     }
 
+    fn grade(&self, model: Loaded, arguments: &Grade) -> Result<()> {
+        commands::grade(self, model, arguments)
+    }
+
     fn play_match(&self, arguments: &Match) -> Result<()> {
         commands::play_match(self, arguments)
+    }
+
+    fn tournament(&self, arguments: &Tournament) -> Result<()> {
+        commands::tournament(self, arguments)
     }
 }
 
@@ -113,6 +123,13 @@ impl App {
             Command::Status { run, json } => commands::status(run, *json),
             Command::Perft(arguments) => self.find_game(&arguments.game)?.perft(arguments),
             Command::Match(arguments) => self.find_game(&arguments.game)?.play_match(arguments),
+            Command::Tournament(arguments) => {
+                self.find_game(&Loaded::find(&arguments.run)?.spec.game)?.tournament(arguments)
+            }
+            Command::Grade(arguments) => {
+                let model = Loaded::find(&arguments.model)?;
+                self.find_game(&model.spec.game)?.grade(model, arguments)
+            }
             Command::Analyze(arguments) => {
                 let model = Loaded::find(&arguments.model)?;
                 self.find_game(&model.spec.game)?.analyze(model, arguments)

@@ -44,6 +44,12 @@ pub(crate) enum Command {
     /// Plays one player against another in every other seat
     #[command(after_help = "Example: tabula match blob runs/blob,simulations=0 rule-bot --games 2000")]
     Match(Match),
+    /// Rates a run's models against one another and a fixed player
+    #[command(after_help = "Example: tabula tournament runs/connect-four --anchor alpha-beta:4 --games 200")]
+    Tournament(Tournament),
+    /// Counts a model's mistakes on positions whose answers are known
+    #[command(after_help = "Example: tabula grade runs/connect-four --positions fixtures/connect-four/solved.txt")]
+    Grade(Grade),
 }
 
 /// The flags of every command that runs a network.
@@ -148,22 +154,89 @@ pub(crate) struct Analyze {
 }
 
 #[derive(Debug, Args)]
+pub(crate) struct Grade {
+    /// A model file, or a run for its newest model
+    pub model: PathBuf,
+    /// Files with one solved position a line; `-` is standard input
+    #[arg(long, value_name = "FILE", num_args = 1.., required = true)]
+    pub positions: Vec<PathBuf>,
+    /// Simulations for each position; 0 is the policy alone [default: the preset's `play`]
+    #[arg(long, value_parser = value_parser!(u32).range(0..=i64::from(mcts::MAX_SIMULATIONS)))]
+    pub simulations: Option<u32>,
+    #[command(flatten)]
+    pub settings: Settings,
+}
+
+#[derive(Debug, Args)]
 pub(crate) struct Match {
     /// The game
     pub game: String,
-    /// A bot such as random or rule-bot, or MODEL[,simulations=N]
+    /// random, rule-bot, greedy, alpha-beta:DEPTH, mcts:SIMULATIONS, or MODEL[,simulations=N][,SETTING=VALUE]...
     pub player: String,
     /// The same, for every other seat
     pub opponent: String,
-    /// Games to play; in Blob, full games
-    #[arg(long, default_value_t = 100, value_parser = value_parser!(u64).range(1..=100_000_000))]
+    /// Games to play; in Blob, full games [default: 100, or at most 100000 with --sprt]
+    #[arg(long, value_parser = value_parser!(u64).range(1..=100_000_000))]
+    pub games: Option<u64>,
+    /// Stop once it is clear which of these two the player's Elo or margin is
+    #[arg(long, value_name = "LOW,HIGH", allow_hyphen_values = true, value_parser = pair)]
+    pub sprt: Option<[f64; 2]>,
+    /// Let this player play the same deals or openings too, and give the gain over it
+    #[arg(long, value_name = "PLAYER", conflicts_with = "sprt")]
+    pub baseline: Option<String>,
+    /// The chance of each wrong verdict of --sprt
+    #[arg(long, default_value_t = 0.05, requires = "sprt")]
+    pub error_rate: f64,
+    #[command(flatten)]
+    pub table: Table,
+    #[command(flatten)]
+    pub settings: Settings,
+}
+
+fn pair(text: &str) -> Result<[f64; 2], &'static str> {
+    let (low, high) = text.split_once(',').ok_or("expected two numbers, such as 0,20")?;
+    Ok([finite(low.trim())?, finite(high.trim())?])
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Tournament {
+    /// The run whose models are rated
+    pub run: PathBuf,
+    /// The player that is rated 0 [default: the last of the preset's strength.opponents]
+    #[arg(long, value_name = "PLAYER")]
+    pub anchor: Option<String>,
+    /// Another player to rate
+    #[arg(long, value_name = "PLAYER")]
+    pub with: Vec<String>,
+    /// The most of the run's models, evenly spaced and ending with the newest
+    #[arg(long, default_value_t = 8, value_parser = value_parser!(u64).range(1..=64))]
+    pub models: u64,
+    /// Games between each pair
+    #[arg(long, default_value_t = 200, value_parser = value_parser!(u64).range(1..=100_000_000))]
     pub games: u64,
+    /// The models' simulations for each move; 0 is the policy alone
+    #[arg(long, default_value_t = 0, value_parser = value_parser!(u32).range(0..=i64::from(mcts::MAX_SIMULATIONS)))]
+    pub simulations: u32,
+    #[command(flatten)]
+    pub table: Table,
+    #[command(flatten)]
+    pub settings: Settings,
+}
+
+/// The table that Blob's matches are played at.
+#[derive(Debug, Args)]
+pub(crate) struct Table {
     /// Short for --set rules.players=N
     #[arg(long)]
     pub players: Option<u64>,
     /// Short for --set rules.cards=N
     #[arg(long)]
     pub cards: Option<u64>,
-    #[command(flatten)]
-    pub settings: Settings,
+}
+
+impl Table {
+    pub fn layers(&self) -> Vec<Layer> {
+        let fields = [("rules.players", self.players), ("rules.cards", self.cards)];
+        fields.into_iter().filter_map(|(path, value)| Some(Layer::of(path, value?))).collect()
+    }
 }

@@ -1,7 +1,7 @@
 //! The built-in games.
 
 use arena::RuleBot;
-use encoding::{BlobEncoder, ChessEncoder, ConnectFourEncoder};
+use encoding::{BlobEncoder, BlobTokenEncoder, ChessEncoder, ConnectFourEncoder};
 use game_rules::{Blob, Chess, ConnectFour};
 
 use crate::Registration;
@@ -10,15 +10,19 @@ use crate::Registration;
 pub fn blob() -> Registration<Blob> {
     Registration::new(BlobEncoder, include_str!("../presets/blob.ron"))
         .preset("blob-mcts", include_str!("../presets/blob-mcts.ron"))
+        .encoder(BlobTokenEncoder)
         .bot("rule-bot", RuleBot)
+        .heuristic(arena::blob::nearness_to_bid)
 }
 
 /// Connect Four.
 pub fn connect_four() -> Registration<ConnectFour> {
     Registration::new(ConnectFourEncoder, include_str!("../presets/connect-four.ron"))
+        .heuristic(arena::connect_four::threats_and_centre)
+        .solved(arena::connect_four::read_solved)
 }
 
 /// Chess.
 pub fn chess() -> Registration<Chess> {
-    Registration::new(ChessEncoder, include_str!("../presets/chess.ron"))
+    Registration::new(ChessEncoder, include_str!("../presets/chess.ron")).heuristic(arena::chess::material)
 }

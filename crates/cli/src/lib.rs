@@ -20,11 +20,12 @@ mod lines;
 mod machine;
 mod models;
 mod output;
+mod players;
 mod registration;
 mod train;
 
 pub use app::App;
-pub use config::{Config, EvaluationConfig, Layer, StrengthConfig};
+pub use config::{Config, EvaluationConfig, GateConfig, Layer, StrengthConfig};
 pub use error::{UsageError, exit_status};
 pub use lines::read_text;
 pub use machine::{Gpu, Load, Monitor, cores};

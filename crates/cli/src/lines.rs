@@ -5,8 +5,24 @@ use std::path::Path;
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
+use crate::UsageError;
+
 /// The longest line, in bytes.
-pub(crate) const LONGEST_LINE: usize = 16_384;
+const LONGEST_LINE: usize = 16_384;
+
+/// What is wrong with a line that [`lines`] gives as `None`.
+pub(crate) fn too_long() -> String {
+    format!("the line is over the limit of {LONGEST_LINE} bytes")
+}
+
+/// A file that the command line names, where `-` is standard input.
+pub(crate) fn open(path: &Path) -> anyhow::Result<Box<dyn Read + Send>> {
+    if path == Path::new("-") {
+        return Ok(Box::new(io::stdin()));
+    }
+    let refusal = |error| UsageError::of(format!("cannot read {}: {error}", path.display()));
+    Ok(Box::new(std::fs::File::open(path).map_err(refusal)?))
+}
 fn decoded(source: impl Read) -> impl Read {
     DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(source)
 }

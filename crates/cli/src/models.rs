@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 use arena::Searcher;
 use encoding::Spec;
 use evaluator::Model;
-use game_rules::Game;
+use game_rules::{Game, ModelVersion};
 use network::{Device, ModelFile, NetworkError};
 use replay::{Item, RunStore};
 
@@ -34,17 +34,20 @@ impl Loaded {
                 .context(name);
         }
         let store = RunStore::open(path)?;
-        for item in store.models()?.into_iter().rev().map(Item::Model) {
-            // A trainer may have replaced it since the listing.
-            let Some(bytes) = store.read(item)? else { continue };
-            match Self::from_bytes(bytes, &name) {
-                Err(error @ NetworkError::Damaged(_)) => {
-                    log(format!("warning: passed over {}: {error}", store.address_of(item)))
-                }
-                read => return read.context(store.address_of(item)),
+        let newest = store.models()?.into_iter().rev().find_map(|version| Self::of_run(&store, version).transpose());
+        newest.with_context(|| format!("{name} holds no usable model; `tabula train --run` makes one"))?
+    }
+
+    /// One of a run's models, unless it is damaged or a trainer has replaced it since the listing.
+    pub fn of_run(store: &RunStore, version: ModelVersion) -> Result<Option<Self>> {
+        let name = store.address_of(Item::Model(version));
+        match store.read(Item::Model(version))?.map(|bytes| Self::from_bytes(bytes, &name)).transpose() {
+            Err(error @ NetworkError::Damaged(_)) => {
+                log(format!("warning: passed over {name}: {error}"));
+                Ok(None)
             }
+            read => read.context(name),
         }
-        bail!("{name} holds no usable model; `tabula train --run` makes one")
     }
 
     fn from_bytes(bytes: Vec<u8>, name: &str) -> Result<Self, NetworkError> {

@@ -1,13 +1,18 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use arena::{Bot, RandomBot};
+use arena::{AlphaBeta, Bot, Heuristic, RandomBot, RolloutMcts, Solved};
 use encoding::Encoder;
-use game_rules::Game;
+use game_rules::{Game, RulesError};
 use network::Device;
 
 use crate::error::unknown;
-use crate::{Config, Layer};
+use crate::{Config, Layer, UsageError};
+
+const DEEPEST: u32 = 64;
+
+/// Reads a line of a file of solved positions.
+pub(crate) type ReadSolved<G> = fn(&str) -> Result<Solved<G>, RulesError>;
 
 /// All that the commands need to know of a game besides its rules and notation.
 pub struct Registration<G: Game> {
@@ -15,6 +20,8 @@ pub struct Registration<G: Game> {
     /// Names and RON. The first has the game's name, and the others are changes to it.
     pub(crate) presets: Vec<(&'static str, &'static str)>,
     pub(crate) bots: Vec<(&'static str, Arc<dyn Bot<G>>)>,
+    heuristic: Heuristic<G>,
+    pub(crate) solved: Option<ReadSolved<G>>,
 }
 
 impl<G: Game> Registration<G> {
@@ -24,6 +31,8 @@ impl<G: Game> Registration<G> {
             encoders: vec![Arc::new(encoder)],
             presets: vec![(G::NAME, preset)],
             bots: vec![("random", Arc::new(RandomBot))],
+            heuristic: |_, _| 0.0,
+            solved: None,
         }
     }
 
@@ -45,6 +54,16 @@ impl<G: Game> Registration<G> {
         self
     }
 
+    /// Gives `greedy` and `alpha-beta` a rule of thumb. Without one they see only the ends of games.
+    pub fn heuristic(self, heuristic: Heuristic<G>) -> Self {
+        Self { heuristic, ..self }
+    }
+
+    /// Gives `grade` a reader for one line of a file of solved positions.
+    pub fn solved(self, read: fn(&str) -> Result<Solved<G>, RulesError>) -> Self {
+        Self { solved: Some(read), ..self }
+    }
+
     /// The encoder with this name.
     pub fn find_encoder(&self, name: &str) -> Result<Arc<dyn Encoder<G>>> {
         let names: Vec<String> = self.encoders.iter().map(|encoder| encoder.spec().name).collect();
@@ -52,10 +71,26 @@ impl<G: Game> Registration<G> {
         found.ok_or_else(|| unknown("encoder", name, names.iter().map(String::as_str)))
     }
 
-    /// The bot with this name.
+    /// The bot with this name: one that was added, or `random`, `greedy`, `alpha-beta:DEPTH` or `mcts:SIMULATIONS`.
     pub fn find_bot(&self, name: &str) -> Result<Arc<dyn Bot<G>>> {
-        let found = self.bots.iter().find(|(known, _)| *known == name).map(|(_, bot)| bot.clone());
-        found.ok_or_else(|| unknown(&format!("{} bot", G::NAME), name, self.bots.iter().map(|(known, _)| *known)))
+        if let Some((_, bot)) = self.bots.iter().find(|(known, _)| *known == name) {
+            return Ok(bot.clone());
+        }
+        let (kind, number) = name.split_once(':').unwrap_or((name, ""));
+        let number = |what: &str, most: u32| {
+            let refusal = || UsageError::of(format!("`{name}` needs {what} from 1 to {most}, as in {kind}:4"));
+            number.trim().parse().ok().filter(|number| (1..=most).contains(number)).ok_or_else(refusal)
+        };
+        Ok(match kind {
+            "greedy" if kind == name => Arc::new(AlphaBeta::new(1, self.heuristic)),
+            "alpha-beta" => Arc::new(AlphaBeta::new(number("a depth", DEEPEST)?, self.heuristic)),
+            "mcts" => Arc::new(RolloutMcts::new(number("a number of simulations", mcts::MAX_SIMULATIONS)?)),
+            _ => {
+                let known = self.bots.iter().map(|(known, _)| *known);
+                let known = known.chain(["greedy", "alpha-beta:DEPTH", "mcts:SIMULATIONS"]);
+                return Err(unknown(&format!("{} bot", G::NAME), name, known));
+            }
+        })
     }
 
     /// The game's own preset with `changes` on top, as it applies to `device`, checked.

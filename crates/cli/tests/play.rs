@@ -1,4 +1,4 @@
-//! `perft`, `analyze` and `match` as a user meets them.
+//! `perft`, `analyze`, `match`, `tournament` and `grade` as a user meets them.
 
 mod sandbox;
 
@@ -112,7 +112,48 @@ fn match_takes_bots_runs_and_files_and_refuses_the_rest() {
     sandbox.refused(&format!("match connect-four {model} random"), 1, "damaged");
     sandbox.refused("match chess alone.safetensors random", 2, "plays connect-four, not chess");
     sandbox.refused("match chess rule-bot random", 2, "the choices are random");
-    sandbox.refused("match connect-four alone.safetensors,sims=3 random", 2, "simulations=N");
+    sandbox.refused("match connect-four alone.safetensors,sims=3 random", 2, "no setting `play.sims`");
+    sandbox.refused("match connect-four alone.safetensors,3 random", 2, "SETTING=VALUE");
+    sandbox.refused("match connect-four alone.safetensors,leaves=0 random", 2, "play.leaves is 0");
+    sandbox.refused("match connect-four alpha-beta random", 2, "needs a depth");
+    sandbox.refused("match connect-four greedy random --sprt 5,-5", 2, "low must be below high");
     sandbox.refused("match blob random random --players 8", 2, "1 to 6 cards");
     sandbox.refused("analyze alone.safetensors --positions absent.txt", 2, "cannot read absent.txt");
+}
+
+#[test]
+fn match_stops_by_sprt_and_measures_a_gain() {
+    let sandbox = Sandbox::new();
+    let outcome = sandbox.ok("match connect-four alpha-beta:4 mcts:5 --sprt -10,50 --json").json().remove(0);
+    assert!(outcome["sprt"] == "passed" && outcome["games"].as_u64() < Some(500), "{outcome}");
+    let outcome = sandbox.ok("match blob rule-bot greedy --baseline random --games 50 --json").json().remove(0);
+    let number = |value: &Value| value.as_f64().unwrap();
+    let difference = number(&outcome["margin"]) - number(&outcome["baseline"]["margin"]);
+    assert!((number(&outcome["gain"]) - difference).abs() < 0.02 && number(&outcome["gain_low"]) > 0.0, "{outcome}");
+}
+
+#[test]
+fn tournament_rates_a_runs_models_from_its_anchor() {
+    let sandbox = Sandbox::new();
+    let newest = sandbox.train("connect-four").json()[2]["model_version"].clone();
+    let words = "tournament runs/connect-four --anchor random --with alpha-beta:4 --models 2 --games 40";
+    let rows = sandbox.ok(&format!("{words} --json")).json();
+    assert!(rows.len() == 4 && rows[0]["elo"] == 0.0 && rows[3]["model_version"] == newest && rows[3]["games"] == 120);
+    assert!(rows[1]["low"].as_f64() > rows[3]["elo"].as_f64(), "{rows:?}");
+    assert!(sandbox.ok(words).out.contains("the anchor"));
+}
+
+#[test]
+fn grade_counts_mistakes_and_names_bad_lines() {
+    let sandbox = Sandbox::new();
+    sandbox.train("connect-four");
+    // Any search wins in column 1, which the second line calls a mistake.
+    fs::write(sandbox.path("a.txt"), "\u{feff}121212 9 1 0 0 0 0 0\r\n\r\n# a note\r\n 121212\t0 1 0 0 0 0 0").unwrap();
+    fs::write(sandbox.path("b.txt"), "121212 1\n121212 0 0 0 0 0 0 0\n").unwrap();
+    let ran = sandbox.fed("grade runs/connect-four --positions a.txt b.txt --simulations 9 --json", b"");
+    let counts: Vec<_> = ran.json().iter().map(|row| (row["positions"].clone(), row["mistakes"].clone())).collect();
+    assert_eq!(counts, [(2, 1), (1, 0), (3, 1)].map(|(positions, mistakes)| (positions.into(), mistakes.into())));
+    assert!(ran.status == Some(1) && ran.err.contains("b.txt, line 1: "), "{}", ran.err);
+    sandbox.refused("grade runs/connect-four --positions -", 1, "no solved position");
+    sandbox.refused("grade runs/connect-four --positions a.txt absent.txt", 2, "cannot read absent.txt");
 }

@@ -27,7 +27,8 @@ fn every_preset_trains_and_keeps_a_model_for_each_iteration() {
         );
         assert!(
             events[2]["event"] == "finished"
-                && events[2]["strength"]["games"] == 10
+                && events[2]["strength"].as_object().unwrap().values().map(|outcome| outcome["games"] == 10).min()
+                    == Some(true)
                 && events[2]["held_out_loss"].is_object()
         );
         let status = status(&sandbox, &format!("runs/{preset}"));
@@ -60,7 +61,10 @@ fn impossible_settings_are_refused_before_any_work() {
         ("--set training.batch_size=0", "training.batch_size is 0, but must be from 1"),
         ("--set search=3", "search is a section"),
         ("--set network.body=resnet", "use mlp"),
-        ("--set strength.opponent=me", "random, rule-bot"),
+        ("--set strength.opponents=random,me", "random, rule-bot"),
+        ("--set strength.opponents=alpha-beta:0", "a depth from 1"),
+        ("--set gate.low=5", "low must be below high"),
+        ("--set budgets=3", "each with from_minutes"),
         ("--set game=chess", "game cannot be set"),
         ("--set minutes", "path=value"),
         ("--minutes -1", "minutes is -1"),
@@ -123,9 +127,9 @@ fn interrupted_run_leaves_a_checkpoint_and_goes_on() {
 
 #[test]
 fn printed_preset_explains_itself_and_reads_back_however_it_is_saved() {
-    let (sandbox, game) = (Sandbox::new(), cli::games::chess());
-    let text = sandbox.ok("preset chess").out;
-    let own_settings = text.lines().take_while(|line| !line.contains("gpu: (")).collect::<Vec<_>>();
+    let (sandbox, game) = (Sandbox::new(), cli::games::connect_four());
+    let text = sandbox.ok("preset connect-four").out;
+    let own_settings = text.lines().take_while(|line| !line.contains("budgets: [")).collect::<Vec<_>>();
     let unexplained =
         own_settings.windows(2).filter(|pair| pair[1].contains(": ") && !pair.iter().any(|line| line.contains("//")));
     // Only `play` goes without, whose settings are those of `search`.
@@ -144,13 +148,69 @@ fn printed_preset_explains_itself_and_reads_back_however_it_is_saved() {
         latin1,
     ] {
         fs::write(sandbox.path("mine.ron"), bytes).unwrap();
-        for device in [Device::Cpu, Device::Cuda(0)] {
-            let read = game.configure(&[Layer::from_file(&sandbox.path("mine.ron")).unwrap()], device).unwrap();
-            assert_eq!(read, game.configure(&[], device).unwrap());
+        for (device, minutes) in
+            [Device::Cpu, Device::Cuda(0)].into_iter().flat_map(|one| [1, 10, 5000].map(|m| (one, m)))
+        {
+            let layers = [Layer::from_file(&sandbox.path("mine.ron")).unwrap(), Layer::of("minutes", minutes)];
+            assert_eq!(game.configure(&layers, device).unwrap(), game.configure(&layers[1..], device).unwrap());
         }
     }
     sandbox.train("mine.ron");
-    assert_eq!(status(&sandbox, "runs/mine")["game"], "chess");
+    assert_eq!(status(&sandbox, "runs/mine")["game"], "connect-four");
+}
+
+#[test]
+fn longer_budget_gets_a_larger_network_and_window_unless_they_are_set() {
+    fn check<G: game_rules::Game>(game: &cli::Registration<G>, device: Device) {
+        let sizes = |layers: &[Layer]| {
+            let config = game.configure(layers, device).unwrap();
+            [(config.network.blocks * config.network.width.pow(2)) as u64, config.window.most]
+        };
+        let [short, long] = [3, 2000].map(|minutes| sizes(&[Layer::of("minutes", minutes)]));
+        assert!(short[0] < long[0] && short[1] < long[1], "{} on {device}", G::NAME);
+        assert_eq!(sizes(&[Layer::of("window.most", 77), Layer::of("minutes", 2000)]), [long[0], 77]);
+    }
+    for device in [Device::Cpu, Device::Cuda(0)] {
+        check(&cli::games::blob(), device);
+        check(&cli::games::connect_four(), device);
+        check(&cli::games::chess(), device);
+    }
+}
+
+#[test]
+fn gate_holds_self_play_to_the_promoted_model() {
+    let sandbox = Sandbox::new();
+    for (run, hypotheses, promotes) in
+        [("shut", "low=900 --set gate.high=1000", false), ("open", "low=-1000 --set gate.high=-900", true)]
+    {
+        let words = format!("train connect-four --run {run} --iterations 3 --games-per-iter 40 --json {TINY}");
+        let events = sandbox.ok(&format!("{words} --set gate.games=200 --set gate.{hypotheses}")).json();
+        for event in &events[..3] {
+            assert_eq!(event["gate"]["llr"].as_f64() > Some(0.0), promotes, "{event}");
+            assert_eq!(&event["promoted"], if promotes { &event["model_version"] } else { &Value::from(0) });
+        }
+        let store = replay::RunStore::open(&sandbox.path(run)).unwrap();
+        let read =
+            |sequence| store.read(replay::Item::Shard(replay::ShardId { sequence, ..Default::default() })).unwrap();
+        let shards =
+            (0..).map_while(read).map(|bytes| replay::Shard::<game_rules::ConnectFour>::from_bytes(&bytes).unwrap());
+        let mut models = shards.flat_map(|shard| shard.games).flat_map(|game| game.plies).filter_map(|ply| ply.model);
+        assert!(models.all(|model| model.0 == 0 || events[..3].iter().any(|event| event["promoted"] == model.0)));
+        let resumed = sandbox.ok(&format!("train --run {run} --iterations 1 --set gate.games=0 --json")).json();
+        assert!(resumed[0]["gate"].is_null() && resumed[0]["promoted"].is_null());
+    }
+}
+
+#[test]
+fn attention_network_trains_and_plays_any_table() {
+    let sandbox = Sandbox::new();
+    sandbox.ok(&format!(
+        "train blob --iterations 1 --games-per-iter 40 {TINY} --set encoder=tokens --set network=attention:1x16"
+    ));
+    for table in ["3 --cards 13", "8 --cards 6"] {
+        sandbox.ok(&format!("match blob runs/blob,simulations=0 rule-bot --games 8 --players {table}"));
+    }
+    sandbox.refused("train blob --run other --set network=attention:1x16", 2, "an encoder with tokens");
 }
 
 proptest! {
@@ -163,7 +223,7 @@ proptest! {
         match Layer::from_assignment(&format!("{path}={value}")).and_then(|layer| game.configure(&[layer], Device::Cpu)) {
             Err(error) => prop_assert!(error.is::<cli::UsageError>(), "{error}"),
             Ok(config) => {
-                let stored = Layer::from_ron("stored", &config.to_ron(None)).unwrap();
+                let stored = Layer::from_ron("stored", &config.to_ron()).unwrap();
                 prop_assert_eq!(game.configure(&[stored], Device::Cuda(0)).unwrap(), config);
             }
         }

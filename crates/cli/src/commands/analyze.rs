@@ -1,4 +1,3 @@
-use std::io::{self, Read};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -8,10 +7,10 @@ use mcts::Decision;
 use serde_json::{Value, json};
 
 use crate::arguments::Analyze;
-use crate::lines::{LONGEST_LINE, lines};
+use crate::lines::{lines, open, too_long};
 use crate::models::Loaded;
 use crate::output::{log, print, rounded};
-use crate::{Registration, UsageError};
+use crate::{Layer, Registration};
 
 /// The most lines that are searched together.
 const CHUNK: usize = 8192;
@@ -19,15 +18,9 @@ const CHUNK: usize = 8192;
 const PAUSE: Duration = Duration::from_millis(5);
 
 pub(crate) fn analyze<G: Notation>(game: &Registration<G>, model: Loaded, arguments: &Analyze) -> Result<()> {
-    let (config, device) = super::configure(game, Vec::new(), &arguments.settings)?;
+    let (config, device) = super::configure(game, vec![Layer::of("play.early_stop", false)], &arguments.settings)?;
     let name = arguments.positions.display();
-    let source: Box<dyn Read + Send> = match arguments.positions.to_str() {
-        Some("-") => Box::new(io::stdin()),
-        _ => Box::new(
-            std::fs::File::open(&arguments.positions)
-                .map_err(|error| UsageError::of(format!("cannot read {name}: {error}")))?,
-        ),
-    };
+    let source = open(&arguments.positions)?;
     let searcher = model.searcher(game, &config, device, arguments.simulations)?;
     log(format!("Searching on {device}."));
 
@@ -62,7 +55,7 @@ pub(crate) fn analyze<G: Notation>(game: &Registration<G>, model: Loaded, argume
 }
 
 fn read_position<G: Notation>(line: Option<String>) -> Result<G, String> {
-    let line = line.ok_or_else(|| format!("the line is over the limit of {LONGEST_LINE} bytes"))?;
+    let line = line.ok_or_else(too_long)?;
     let state = G::parse_position(&line).map_err(|error| error.to_string())?;
     match state.status() {
         Status::Turn(_) => Ok(state),

@@ -1,68 +1,64 @@
-use std::path::Path;
-
 use anyhow::Result;
-use arena::Player;
-use game_rules::Game;
-use indicatif::ProgressBar;
-use network::Device;
+use arena::{Outcome, Player, Sprt};
+use game_rules::{Game, Scoring};
+use indicatif::{ProgressBar, ProgressFinish};
 
 use crate::arguments::Match;
-use crate::models::Loaded;
-use crate::output::{grouped, log, outcome_json, outcome_text, print};
-use crate::{Config, Layer, Registration, UsageError};
+use crate::output::{grouped, interval_text, log, outcome_json, outcome_text, print, rounded};
+use crate::players::read_player;
+use crate::{Registration, UsageError};
+
+const GAMES: u64 = 100;
+/// The most games of a match that SPRT is to end.
+const SPRT_GAMES: u64 = 100_000;
 
 pub(crate) fn play_match<G: Game>(game: &Registration<G>, arguments: &Match) -> Result<()> {
-    let table = [("rules.players", arguments.players), ("rules.cards", arguments.cards)];
-    let table = table.into_iter().filter_map(|(path, value)| Some(Layer::of(path, value?))).collect();
-    let (config, device) = super::configure(game, table, &arguments.settings)?;
-    let [player, opponent] =
-        [&arguments.player, &arguments.opponent].map(|text| read_player(game, &config, device, text));
-    let (player, opponent) = (player?, opponent?);
-    if [&player, &opponent].iter().any(|side| matches!(side, Player::Model(_))) {
+    let (config, device) = super::configure(game, arguments.table.layers(), &arguments.settings)?;
+    let sprt = arguments.sprt.map(|[low, high]| {
+        let mut sprt = Sprt::new(low, high);
+        sprt.error_rate = arguments.error_rate;
+        sprt.check().map(|()| sprt).map_err(|error| UsageError::of(format!("--sprt: {error}")))
+    });
+    let mut contest = config.contest::<G>(device);
+    contest.sprt = sprt.transpose()?;
+    contest.games = arguments.games.unwrap_or(if contest.sprt.is_some() { SPRT_GAMES } else { GAMES });
+    let read = |text: &String| read_player(game, &config, device, text);
+    let (player, opponent) = (read(&arguments.player)?, read(&arguments.opponent)?);
+    let baseline = arguments.baseline.as_ref().map(read).transpose()?;
+    if [&player, &opponent].into_iter().chain(&baseline).any(|side| matches!(side, Player::Model(_))) {
         log(format!("Playing on {device}."));
     }
 
-    let mut contest = arena::Match::<G>::new(arguments.games);
-    (contest.setup, contest.seed, contest.threads) = (config.rules.clone(), config.seed, config.threads_on(device));
-    contest.opening_plies = config.strength.opening_plies;
-    let bar = ProgressBar::new(arguments.games);
-    let outcome = contest.play_watched(&player, &opponent, || bar.inc(1));
-    bar.finish_and_clear();
-    let outcome = outcome?;
+    let play = |player: &Player<G>| {
+        let bar = ProgressBar::new(contest.games).with_finish(ProgressFinish::AndClear);
+        contest.play_watched(player, &opponent, || bar.inc(1))
+    };
+    let (outcome, baseline) = (play(&player)?, baseline.as_ref().map(play).transpose()?);
     if arguments.settings.json {
-        return Ok(print(outcome_json(&outcome, G::SCORING))?);
-    }
-    let (games, distinct) = (grouped(outcome.games as f64), grouped(outcome.distinct_games as f64));
-    let summary = outcome_text(&outcome, G::SCORING);
-    Ok(print(format!(
-        "{} against {}: {summary} over {games} games, {distinct} distinct",
-        arguments.player, arguments.opponent
-    ))?)
-}
-
-/// Reads a bot's name, or `MODEL[,simulations=N]`.
-fn read_player<G: Game>(
-    game: &Registration<G>,
-    config: &Config<G::Setup>,
-    device: Device,
-    text: &str,
-) -> Result<Player<G>> {
-    let not_a_bot = match game.find_bot(text) {
-        Ok(bot) => return Ok(Player::Bot(bot)),
-        Err(error) => error,
-    };
-    let (path, simulations) = match text.rsplit_once(',').filter(|_| !Path::new(text).exists()) {
-        None => (text, None),
-        Some((path, option)) => {
-            let number = option.trim().strip_prefix("simulations=").and_then(|number| number.parse().ok());
-            let refusal = || {
-                UsageError::of(format!("`{option}` is not simulations=N, with N from 0 to {}", mcts::MAX_SIMULATIONS))
-            };
-            (path, Some(number.filter(|&number| number <= mcts::MAX_SIMULATIONS).ok_or_else(refusal)?))
+        let mut fields = outcome_json(&outcome, G::SCORING);
+        if let Some(baseline) = &baseline {
+            let (gain, interval) = outcome.gain_over(baseline);
+            let [low, high] = [0, 1].map(|end| interval.map(|interval| rounded(interval[end], 4)));
+            fields["baseline"] = outcome_json(baseline, G::SCORING);
+            (fields["gain"], fields["gain_low"], fields["gain_high"]) =
+                (rounded(gain, 4).into(), low.into(), high.into());
         }
-    };
-    if !Path::new(path).exists() {
-        return Err(UsageError::of(format!("there is no model file or run at {path}, and {not_a_bot}")));
+        return Ok(print(fields)?);
     }
-    Ok(Player::Model(Loaded::find(Path::new(path))?.searcher(game, config, device, simulations)?))
+    let summary = |name: &str, outcome: &Outcome| {
+        let (games, distinct) = (grouped(outcome.games as f64), grouped(outcome.distinct_games as f64));
+        let text = outcome_text(outcome, G::SCORING);
+        print(format!("{name} against {}: {text} over {games} games, {distinct} distinct", arguments.opponent))
+    };
+    summary(&arguments.player, &outcome)?;
+    if let Some((name, baseline)) = arguments.baseline.as_ref().zip(baseline) {
+        summary(name, &baseline)?;
+        let (gain, interval) = outcome.gain_over(&baseline);
+        let shown = |gain: f64| match G::SCORING {
+            Scoring::WinLoss => format!("{:+.1}%", 100.0 * gain),
+            Scoring::Points { .. } => format!("{gain:+.1}"),
+        };
+        print(format!("The gain is {} ({})", shown(gain), interval_text(interval, shown)))?;
+    }
+    Ok(())
 }

@@ -27,8 +27,11 @@ impl<S> Config<S> {
             )));
         }
         let spec = game.find_encoder(&self.encoder)?.spec();
-        game.find_bot(&self.strength.opponent)
-            .map_err(|error| UsageError::of(format!("strength.opponent: {error}")))?;
+        within(
+            "strength.opponents: ",
+            self.strength.opponents.iter().try_for_each(|name| game.find_bot(name).map(drop)),
+        )?;
+        within("gate: ", self.gate.sprt().check())?;
         within("rules.", G::check_setup(&self.rules))?;
         within("network: ", Network::new(spec, self.network).map(drop))?;
         within("search.", self.search.check())?;
@@ -39,7 +42,7 @@ impl<S> Config<S> {
         within("", self.check_ranges())?;
         if self.play.method == Method::OnePlyRealDeal {
             return Err(UsageError::of(
-                "play.method must be puct, gumbel or one-ply: one-ply-real-deal reads hidden cards",
+                "play.method must be puct, gumbel, one-ply or rollout: one-ply-real-deal reads hidden cards",
             ));
         }
         let games = if self.selfplay.games_per_thread == 0 {
@@ -74,12 +77,14 @@ impl<S> Config<S> {
         InvalidSetting::check("training.batch_size", training.batch_size, 1..=65_536)?;
         InvalidSetting::check("training.reuse", training.reuse, 0.01..=1000.0)?;
         InvalidSetting::check("training.learning_rate", training.learning_rate, 0.0..=1.0)?;
+        InvalidSetting::check("training.muon", training.muon, 0.0..=100.0)?;
         InvalidSetting::check("training.weight_decay", training.weight_decay, 0.0..=1.0)?;
         InvalidSetting::check("training.value_weight", training.value_weight, 0.0..=1000.0)?;
         InvalidSetting::check("training.max_gradient_norm", training.max_gradient_norm, 0.001..=1e6)?;
         InvalidSetting::check("strength.simulations", strength.simulations, 0..=mcts::MAX_SIMULATIONS)?;
         InvalidSetting::check("strength.games", strength.games, 0..=1_000_000)?;
         InvalidSetting::check("strength.final_games", strength.final_games, 0..=1_000_000)?;
+        InvalidSetting::check("gate.games", self.gate.games, 0..=1_000_000)?;
         InvalidSetting::check("strength.share", strength.share, 0.0..=0.5)
     }
 }

@@ -12,11 +12,11 @@ pub(super) fn comment(path: &str) -> Option<&'static str> {
         "games_per_iteration" => "An iteration ends with a kept model and a summary line.",
         "rules" => "The game's own options.",
         "network" => "Fixed for the life of a run.",
-        "network.body" => "mlp, or resnet for games on a board.",
+        "network.body" => "mlp; resnet for games on a board; attention for an encoder with tokens.",
         "network.blocks" => "Residual blocks of two layers, after the first layer.",
         "network.width" => "Units or channels in each layer.",
         "search" => "The search of self-play.",
-        "search.method" => "The rule at the root: puct, gumbel, one-ply or one-ply-real-deal. Below it all are PUCT.",
+        "search.method" => "The rule at the root: puct, gumbel, one-ply, one-ply-real-deal or rollout.",
         "search.simulations" => "Simulations in each world. One-ply methods take one for each move instead.",
         "search.worlds" => "Worlds to sample, in a game with hidden cards.",
         "search.leaves" => "Leaves that a tree may have in one batch, kept apart by virtual loss.",
@@ -31,6 +31,17 @@ pub(super) fn comment(path: &str) -> Option<&'static str> {
         "search.q_scale" => "gumbel adds q_scale * (50 + most visits) * Q to a move's logit.",
         "search.one_ply_gain" => "The e of the one-ply target, softmax((1 - a) log prior + e Q).",
         "search.one_ply_decay" => "Its a, which keeps the policy from hardening.",
+        "search.rollout_depth" => "The decisions in a playout of rollout, after which the value takes over.",
+        "search.candidates" => {
+            "Candidates that rollout weighs for each world that it keeps; with 0, any world will do."
+        }
+        "search.belief_sharpness" => {
+            "It takes the other seats to draw their moves from the policy's logits times this..."
+        }
+        "search.belief_doubt" => "...but for this share of moves, which are any at all.",
+        "search.prior_gain" => "The difference of logits that rollout takes to mean a difference of 1 in value...",
+        "search.prior_error" => "...give or take this much value.",
+        "search.early_stop" => "End a gumbel or rollout search once the best move is clear. `analyze` does not.",
         "selfplay" => "How games are varied and stored.",
         "selfplay.games_per_thread" => "Games in flight on each thread; 0 is as many as keep batches full.",
         "selfplay.opening_plies" => "Each game begins with up to this many random moves, which are not trained on.",
@@ -53,24 +64,30 @@ pub(super) fn comment(path: &str) -> Option<&'static str> {
         "window.lambda" => {
             "A value target is this share of the next, and the rest search's value. Use 1 with sampled worlds."
         }
-        "training" => "AdamW.",
+        "training" => "The optimiser: AdamW, and Muon if it is on.",
         "training.batch_size" => "Samples in a step.",
         "training.reuse" => "Mean uses of a sample (--epochs). The trainer waits rather than exceed it.",
         "training.learning_rate" => "The rate at its peak.",
+        "training.muon" => "If above 0, the matrices within towers take Muon's steps, at this multiple of the rate.",
         "training.warmup_steps" => "Steps over which the rate rises at the start of a budget.",
         "training.weight_decay" => "Decoupled weight decay.",
         "training.value_weight" => "The weight of the value loss beside the policy loss.",
         "training.max_gradient_norm" => "Longer gradients are scaled down to this.",
         "training.precision" => "auto, fp32, fp16 or bf16. Weights and the optimiser are always fp32.",
         "play" => "The search of `match` and `analyze`, with the same settings as `search`.",
-        "strength" => "The matches that measure a run. The opponent is never at a training table.",
-        "strength.opponent" => "A bot of this game.",
+        "strength" => "The matches that measure a run. The opponents are never at a training table.",
+        "strength.opponents" => "Bots of this game, from the weakest up.",
         "strength.simulations" => "The model's simulations for each move; 0 is its policy alone.",
         "strength.games" => "Games in a check during the run; 0 is no checks.",
         "strength.final_games" => "Games in the check at the end.",
         "strength.share" => "The most of the run's time that checks may take.",
         "strength.opening_plies" => "Random plies at the start of each game, here and in `match`.",
-        "gpu" => "Settings that replace those above when a new run starts on a GPU.",
+        "gate" => "Holds self-play to one model until a later one, at the end of an iteration, beats it by SPRT.",
+        "gate.games" => "The most games of a test, at strength.simulations; 0 is no gate.",
+        "gate.low" => "The Elo or margin at which a model should fail...",
+        "gate.high" => "...and that at which it should pass.",
+        "budgets" => "Settings that replace those above, in turn, when a new run has at least from_minutes.",
+        "gpu" => "Settings that replace those above, and their budgets, when a new run starts on a GPU.",
         _ => return None,
     })
 }

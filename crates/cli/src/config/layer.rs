@@ -11,12 +11,25 @@ use serde_json::{Map, Value, json};
 use crate::error::unknown;
 use crate::{Config, UsageError, lines};
 
-/// Some of a configuration's fields: a preset, a file or a flag. Those under `gpu` apply on a GPU only.
+/// Some of a configuration's fields: a preset, a file or a flag. Those under `gpu` apply on a GPU only, and each of
+/// `budgets` from its `from_minutes` on.
 #[derive(Clone, Debug)]
 pub struct Layer {
     source: String,
     fields: Map<String, Value>,
-    gpu: Value,
+}
+
+/// Fields of a layer, and when they apply.
+pub(crate) struct Section {
+    path: &'static str,
+    /// Whether they are for a GPU or for a CPU, unless they are for both.
+    on_gpu: Option<bool>,
+    pub from_minutes: f64,
+    fields: Value,
+}
+
+fn take(fields: &mut Value, name: &str) -> Option<Value> {
+    fields.as_object_mut()?.shift_remove(name)
 }
 
 fn read_ron(text: &str) -> Result<Value, String> {
@@ -60,8 +73,33 @@ impl Layer {
         Self::new("the command line", Map::from_iter([(first.to_owned(), nested)]))
     }
 
-    fn new(source: &str, mut fields: Map<String, Value>) -> Self {
-        Self { source: source.to_owned(), gpu: fields.shift_remove("gpu").unwrap_or_default(), fields }
+    fn new(source: &str, fields: Map<String, Value>) -> Self {
+        Self { source: source.to_owned(), fields }
+    }
+
+    /// Changes what errors call it.
+    pub(crate) fn named(self, source: &str) -> Self {
+        Self::new(source, self.fields)
+    }
+
+    /// Its sections in the order that they apply.
+    pub(crate) fn sections(&self) -> Result<Vec<Section>> {
+        let mut own = self.fields.clone();
+        let (gpu, mut sections) = (own.shift_remove("gpu"), Vec::new());
+        let has_gpu = gpu.is_some();
+        for (path, mut fields) in [("", Value::Object(own))].into_iter().chain(gpu.map(|gpu| ("gpu", gpu))) {
+            let on_gpu = (!path.is_empty()).then_some(true);
+            let budgets = take(&mut fields, "budgets").unwrap_or(json!([]));
+            sections.push(Section { path, on_gpu, from_minutes: 0.0, fields });
+            let refusal =
+                || UsageError::of(format!("{}: budgets is a list of settings, each with from_minutes", self.source));
+            for mut fields in budgets.as_array().ok_or_else(refusal)?.iter().cloned() {
+                let from_minutes =
+                    take(&mut fields, "from_minutes").and_then(|from| from.as_f64()).ok_or_else(refusal)?;
+                sections.push(Section { path, on_gpu: on_gpu.or(has_gpu.then_some(false)), from_minutes, fields });
+            }
+        }
+        Ok(sections)
     }
 
     /// The text of a top-level field, if it has one.
@@ -82,8 +120,10 @@ pub(super) fn to_json(config: &impl Serialize) -> Value {
 }
 
 impl<S: Serialize + DeserializeOwned> Config<S> {
-    /// `base` with each layer on top in turn. On a GPU, a layer's `gpu` fields follow its others.
+    /// `base` with each layer on top in turn. The sections that do not apply to this device and budget are still checked.
     pub(crate) fn from_layers(mut base: Self, layers: &[Layer], device: Device) -> Result<Self> {
+        let minutes =
+            layers.iter().rev().find_map(|layer| layer.fields.get("minutes")?.as_f64()).unwrap_or(base.minutes);
         for layer in layers {
             let apply = |base: &Self, fields: &Value, path| {
                 let mut merged = to_json(base);
@@ -92,11 +132,11 @@ impl<S: Serialize + DeserializeOwned> Config<S> {
                 serde_path_to_error::deserialize(merged)
                     .map_err(|error| UsageError::of(format!("{}: {error}", layer.source)))
             };
-            base = apply(&base, &Value::Object(layer.fields.clone()), "")?;
-            // The GPU's fields are checked on any machine.
-            let on_gpu = apply(&base, &layer.gpu, "gpu")?;
-            if device != Device::Cpu {
-                base = on_gpu;
+            for Section { path, on_gpu, from_minutes, fields } in layer.sections()? {
+                let changed = apply(&base, &fields, path)?;
+                if on_gpu.is_none_or(|on_gpu| on_gpu == (device != Device::Cpu)) && from_minutes <= minutes.max(0.0) {
+                    base = changed;
+                }
             }
         }
         Ok(base)
@@ -124,6 +164,7 @@ fn merge(target: &mut Value, change: &Value, path: &str) -> Result<()> {
                 fields.keys().map(String::as_str).collect::<Vec<_>>().join(", ")
             )
         }
+        (Value::Array(_), Value::String(text)) => *target = text.split(',').map(str::trim).collect(),
         (Value::String(current), Value::Null) => anyhow::bail!("{path} takes text in quotes, such as \"{current}\""),
         // `1e6` and `3.0` are counts too.
         (Value::Number(current), Value::Number(number)) if current.is_u64() && number.is_f64() => {

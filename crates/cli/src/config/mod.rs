@@ -9,6 +9,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Result;
+use arena::{Match, Sprt};
 use encoding::Encoder;
 use evaluator::{Engine, EngineConfig, Model};
 use game_rules::Game;
@@ -60,6 +61,8 @@ pub struct Config<S> {
     pub play: SearchConfig,
     /// The matches that measure a run as it goes.
     pub strength: StrengthConfig,
+    /// The test that a model must pass before self-play uses it.
+    pub gate: GateConfig,
 }
 
 /// How leaves are batched and evaluated.
@@ -84,8 +87,8 @@ pub struct EvaluationConfig {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct StrengthConfig {
-    /// The bot to play.
-    pub opponent: String,
+    /// The bots to play, from the weakest up.
+    pub opponents: Vec<String>,
     /// The model's simulations for each move.
     pub simulations: u32,
     /// The games of a check during the run.
@@ -96,6 +99,24 @@ pub struct StrengthConfig {
     pub share: f64,
     /// The random plies that each game of a check or a match starts with.
     pub opening_plies: u32,
+}
+
+/// The test that a model must pass against the last promoted one before self-play uses it.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct GateConfig {
+    /// The most games of a test. With 0 there is no gate.
+    pub games: u64,
+    /// The Elo or margin at which a model should fail.
+    pub low: f64,
+    /// The Elo or margin at which it should pass.
+    pub high: f64,
+}
+
+impl GateConfig {
+    pub(crate) fn sprt(&self) -> Sprt {
+        Sprt::new(self.low, self.high)
+    }
 }
 
 impl<S: Clone + Default> Config<S> {
@@ -127,13 +148,14 @@ impl<S: Clone + Default> Config<S> {
             training: TrainingConfig::default(),
             play: SearchConfig::default(),
             strength: StrengthConfig {
-                opponent: "random".to_owned(),
+                opponents: vec!["random".to_owned()],
                 simulations: 0,
                 games: 200,
                 final_games: 1000,
                 share: 0.05,
                 opening_plies: 4,
             },
+            gate: GateConfig { games: 0, low: 0.0, high: 35.0 },
         }
     }
 
@@ -178,6 +200,14 @@ impl<S: Clone + Default> Config<S> {
             job.config.games_per_thread = rows.div_ceil((worlds * self.search.leaves) as usize).max(1);
         }
         job
+    }
+
+    /// A match under these rules, as yet of no games.
+    pub fn contest<G: Game<Setup = S>>(&self, device: Device) -> Match<G> {
+        let mut contest = Match::new(0);
+        (contest.setup, contest.seed, contest.threads) = (self.rules.clone(), self.seed, self.threads_on(device));
+        contest.opening_plies = self.strength.opening_plies;
+        contest
     }
 
     /// What the trainer needs.

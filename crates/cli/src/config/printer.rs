@@ -8,15 +8,31 @@ use super::layer::to_json;
 use crate::Config;
 
 impl<S: Serialize> Config<S> {
-    /// Every setting with a comment, as RON that `train` takes. `on_gpu` adds what differs there as the `gpu` section.
-    pub fn to_ron(&self, on_gpu: Option<&Self>) -> String {
-        let mut all = to_json(self);
-        if let Some(changes) = on_gpu.and_then(|on_gpu| difference(&all, &to_json(on_gpu))) {
-            all["gpu"] = changes;
+    /// Every setting with a comment, as RON that `train` takes.
+    pub fn to_ron(&self) -> String {
+        document(&to_json(self))
+    }
+
+    /// The same for a preset. Each list is one device's configurations by rising `minutes`, and is written as what
+    /// changes from one to the next.
+    pub(crate) fn preset_ron(on_cpu: &[Self], on_gpu: &[Self]) -> String {
+        let budgets = |configs: &[Self]| {
+            let step = |[shorter, longer]: &[Self; 2]| {
+                let mut changes = difference(&to_json(shorter), &to_json(longer))?.as_object()?.clone();
+                let from = changes.shift_remove("minutes").filter(|_| !changes.is_empty())?;
+                changes.shift_insert(0, "from_minutes".to_owned(), from);
+                Some(Value::Object(changes))
+            };
+            Some(configs.array_windows().filter_map(step).collect::<Vec<_>>()).filter(|steps| !steps.is_empty())
+        };
+        let mut all = to_json(&on_cpu[0]);
+        let mut gpu = difference(&all, &to_json(&on_gpu[0])).unwrap_or_default();
+        budgets(on_cpu).into_iter().for_each(|budgets| all["budgets"] = budgets.into());
+        budgets(on_gpu).into_iter().for_each(|budgets| gpu["budgets"] = budgets.into());
+        if !gpu.is_null() {
+            all["gpu"] = gpu;
         }
-        let mut text = String::new();
-        write(&mut text, &all, "", 0);
-        text + "\n"
+        document(&all)
     }
 
     /// Each setting that `other` changes, with the old value and the new.
@@ -45,7 +61,21 @@ fn difference(old: &Value, new: &Value) -> Option<Value> {
     (old != new).then(|| new.as_object().map_or(new.clone(), |fields| fields.iter().filter_map(changed).collect()))
 }
 
+fn document(all: &Value) -> String {
+    let mut text = String::new();
+    write(&mut text, all, "", 0);
+    text + "\n"
+}
+
 fn write(text: &mut String, value: &Value, path: &str, depth: usize) {
+    if let Some(sections) = value.as_array().filter(|items| items.iter().any(Value::is_object)) {
+        text.push('[');
+        for (index, section) in sections.iter().enumerate() {
+            text.push_str(if index > 0 { ", " } else { "" });
+            write(text, section, path, depth);
+        }
+        return text.push(']');
+    }
     let Some(fields) = value.as_object() else { return text.push_str(&value.to_string()) };
     if fields.is_empty() {
         return text.push_str("()");

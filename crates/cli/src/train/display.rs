@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 use trainer::{Learner, Losses};
 
 use super::run::Run;
+use super::strength::Standings;
 use crate::Monitor;
 use crate::output::{grouped, log, outcome_json, outcome_text, print, quoted, rounded};
 
@@ -31,7 +32,7 @@ pub(super) struct Display {
     bar: ProgressBar,
     json: bool,
     scoring: Scoring,
-    opponent: String,
+
     /// One for each refresh, and one for the whole run.
     monitors: [Monitor; 2],
     readings: VecDeque<(Instant, Counts, Usage)>,
@@ -40,7 +41,7 @@ pub(super) struct Display {
     training: Option<Losses>,
     /// The first that was measured, and the latest.
     held_out: Option<[Losses; 2]>,
-    strength: Option<Outcome>,
+    strength: Standings,
 }
 
 impl Display {
@@ -74,14 +75,14 @@ impl Display {
             bar: ProgressBar::new(BAR_LENGTH).with_style(style),
             json,
             scoring: G::SCORING,
-            opponent: config.strength.opponent.clone(),
+
             monitors: [(); 2].map(|()| Monitor::new(device)),
             readings: [(Instant::now(), Counts::default(), Usage::default())].into(),
             began: Instant::now(),
             losses_read: Instant::now(),
             training: None,
             held_out: None,
-            strength: None,
+            strength: Vec::new(),
         }
     }
 
@@ -99,8 +100,8 @@ impl Display {
             losses.map(|latest| [self.held_out.map_or(latest, |[first, _]| first), latest]).or(self.held_out);
     }
 
-    pub fn strength(&mut self, outcome: Option<Outcome>) {
-        self.strength = outcome.or(self.strength.take());
+    pub fn strength(&mut self, standings: Standings) {
+        self.strength = standings;
     }
 
     pub fn notices(&self, notices: Vec<String>) {
@@ -157,19 +158,21 @@ impl Display {
         };
         let strength = self
             .strength
-            .as_ref()
-            .map(|outcome| format!("against {}: {}", self.opponent, outcome_text(outcome, self.scoring)));
+            .iter()
+            .map(|(opponent, outcome)| format!("against {opponent}: {}", outcome_text(outcome, self.scoring)));
         [
             self.training.map(|losses| loss("loss", losses)),
             self.held_out.map(|[_, latest]| loss("held-out loss", latest)),
-            strength,
         ]
         .into_iter()
         .flatten()
+        .chain(strength)
         .collect()
     }
 
     fn summary(&self, event: &str, status: &RunStatus) -> Value {
+        let standing =
+            |(opponent, outcome): &(String, Outcome)| (opponent.clone(), outcome_json(outcome, self.scoring));
         json!({
             "event": event,
             "iteration": status.iterations,
@@ -181,30 +184,29 @@ impl Display {
             "loss": self.training,
             "held_out_loss": self.held_out.map(|[_, latest]| latest),
             "first_held_out_loss": self.held_out.map(|[first, _]| first),
-            "strength": self.strength.as_ref().map(|outcome| outcome_json(outcome, self.scoring)),
+            "strength": self.strength.iter().map(standing).collect::<Value>(),
+            "promoted": status.promoted,
         })
     }
 
     /// Training goes on even if no one reads the results.
-    pub fn iteration(&self, status: &RunStatus) {
+    pub fn iteration(&self, status: &RunStatus, challenge: Option<Outcome>) {
         let counts = format!("Iteration {}: {}, model {}", status.iterations, totals(status), status.model_version);
         let line = if self.json {
-            self.summary("iteration", status).to_string()
+            let mut summary = self.summary("iteration", status);
+            summary["gate"] = challenge.map(|outcome| outcome_json(&outcome, self.scoring)).into();
+            summary.to_string()
         } else {
-            [vec![counts], self.learning()].concat().join("; ")
+            let fate = if status.promoted == Some(status.model_version) { "promoted" } else { "not promoted" };
+            let gate = challenge.map(|outcome| format!("{fate}: {}", outcome_text(&outcome, self.scoring)));
+            [vec![counts], self.learning(), Vec::from_iter(gate)].concat().join("; ")
         };
         self.bar.suspend(|| print(line).ok());
     }
 
-    pub fn finish<G: Game>(
-        mut self,
-        run: &Run<G::Setup>,
-        learner: &Learner<G>,
-        ending: Ending,
-        outcome: Option<Outcome>,
-    ) {
+    pub fn finish<G: Game>(mut self, run: &Run<G::Setup>, learner: &Learner<G>, ending: Ending, standings: Standings) {
         self.bar.finish_and_clear();
-        self.strength = outcome;
+        self.strength = standings;
         let (status, cpu) = (learner.status(), self.monitors[1].load().cpu);
         let model = run.store.address_of(Item::Model(status.model_version));
         if self.json {
@@ -230,10 +232,9 @@ impl Display {
         } else {
             format!("The model at {simulations} simulations")
         };
-        lines.extend(self.strength.as_ref().map(|outcome| {
+        lines.extend(self.strength.iter().map(|(opponent, outcome)| {
             format!(
-                "{player} against {}: {} over {} games.",
-                self.opponent,
+                "{player} against {opponent}: {} over {} games.",
                 outcome_text(outcome, G::SCORING),
                 grouped(outcome.games as f64)
             )
@@ -253,7 +254,7 @@ impl Display {
         lines.push(format!(
             "  {tabula} match {} {folder} {} --games 200   # measure it with search",
             G::NAME,
-            self.opponent
+            run.config.strength.opponents.last().map_or("random", String::as_str)
         ));
         lines.push(format!("  {tabula} analyze {folder} --positions -   # ask it about positions"));
         print(lines.join("\n")).ok();

@@ -11,7 +11,12 @@ const SMALLEST_BATCH: usize = 32;
 
 /// An estimate, on the high side, of the bytes that evaluation and training take for each row of their batches.
 fn per_row<S>(config: &Config<S>, spec: &Spec) -> [u64; 2] {
-    let cells: usize = if config.network.body == Body::Resnet { spec.inputs[0].shape[..2].iter().product() } else { 1 };
+    let cells: usize = match config.network.body {
+        Body::Resnet => spec.inputs[0].shape[..2].iter().product(),
+        // A block of attention keeps about four times as much for each token as one of the others.
+        Body::Attention => 4 * spec.tokens.iter().map(|kind| kind.count).sum::<usize>(),
+        _ => 1,
+    };
     let towers = if spec.width() > spec.public_width() { 2 } else { 1 };
     let (layer, ends) = (cells * config.network.width, spec.width() + spec.policy_size());
     let bytes = |precision| if precision == network::Precision::Fp32 { 4 } else { 2 };

@@ -1,6 +1,7 @@
 //! `tabula train`: a trainer and a worker in one process, on one run.
 
 mod display;
+mod gate;
 mod interrupt;
 mod memory;
 mod origin;

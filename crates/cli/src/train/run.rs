@@ -64,7 +64,7 @@ impl<S: Clone + Default + PartialEq + serde::Serialize> Run<S> {
             bail!("another `train` is at work on {}", folder.display());
         }
         if let Some(revision) = revision {
-            store.write(Item::Config(revision), format!("{FORMAT}{}", to_store.to_ron(None)).into())?;
+            store.write(Item::Config(revision), format!("{FORMAT}{}", to_store.to_ron()).into())?;
         }
         Ok(Self { store, folder, config, device, _lock: lock })
     }

@@ -14,6 +14,7 @@ use selfplay::Worker;
 use trainer::{Learner, Limit};
 
 use super::display::{Display, Ending};
+use super::gate::Gate;
 use super::interrupt;
 use super::run::Run;
 use super::strength::Strength;
@@ -34,6 +35,7 @@ pub(super) struct Session<'a, G: Game> {
     engine: Arc<Engine>,
     worker: Worker,
     strength: Strength<G>,
+    gate: Option<Gate<'a, G>>,
     display: Display,
     /// The time up to which the budget has been charged.
     charged: Instant,
@@ -43,13 +45,15 @@ pub(super) struct Session<'a, G: Game> {
 }
 
 impl<'a, G: Game> Session<'a, G> {
-    pub fn start(game: &Registration<G>, run: &'a Run<G::Setup>, json: bool) -> Result<Self> {
+    pub fn start(game: &'a Registration<G>, run: &'a Run<G::Setup>, json: bool) -> Result<Self> {
         let (config, device, began) = (&run.config, run.device, Instant::now());
         let encoder = game.find_encoder(&config.encoder)?;
         let mut learner = Learner::open(run.store.clone(), config.course(encoder.clone(), device))?;
         learner.ingest(u64::MAX)?;
         let goes_on = learner.begin(config.limit());
-        let engine = config.engine(learner.publish()?, device)?;
+        let gate = Gate::open(game, run, &mut learner)?;
+        let newest = learner.publish()?;
+        let engine = config.engine(gate.as_ref().map_or(newest, Gate::incumbent), device)?;
         let mut job = config.job(encoder, engine.config(), config.threads_on(device));
         if let Limit::Games(games) = config.limit() {
             job.games = Some(games.saturating_sub(learner.budget().games));
@@ -68,6 +72,7 @@ impl<'a, G: Game> Session<'a, G> {
             run,
             learner,
             engine,
+            gate,
             display,
         })
     }
@@ -128,9 +133,7 @@ impl<'a, G: Game> Session<'a, G> {
             }
 
             if caught_up && iteration_over(&self.learner) {
-                self.engine.set_model(self.learner.end_iteration(config.games_per_iteration)?);
-                self.display.iteration(self.learner.status());
-                self.checkpointed = Instant::now();
+                self.end_iteration()?;
             } else {
                 self.store_progress()?;
             }
@@ -144,6 +147,20 @@ impl<'a, G: Game> Session<'a, G> {
         Ok(())
     }
 
+    fn end_iteration(&mut self) -> Result<()> {
+        let (mut model, mut challenge) = (self.learner.end_iteration(self.run.config.games_per_iteration)?, None);
+        if let Some(gate) = &mut self.gate {
+            self.worker.play().pause();
+            challenge = Some(gate.challenge(model, &mut self.learner)?);
+            model = gate.incumbent();
+        }
+        self.engine.set_model(model);
+        self.worker.play().resume();
+        self.display.iteration(self.learner.status(), challenge);
+        self.checkpointed = Instant::now();
+        Ok(())
+    }
+
     /// Charges the time since the last call to the budget, and says whether any is left.
     fn charge(&mut self) -> bool {
         self.learner.spend(std::mem::replace(&mut self.charged, Instant::now()).elapsed().as_secs_f64());
@@ -153,7 +170,8 @@ impl<'a, G: Game> Session<'a, G> {
     fn store_progress(&mut self) -> Result<()> {
         let (began, steps) = (Instant::now(), self.learner.status().steps);
         if steps > self.published_steps && began >= self.publishing_due {
-            self.engine.set_model(self.learner.publish()?);
+            let newest = self.learner.publish()?;
+            self.engine.set_model(self.gate.as_ref().map_or(newest, Gate::incumbent));
             (self.published_steps, self.publishing_due) =
                 (steps, began + (began.elapsed() * PUBLISHING_PARTS).min(20 * TURN));
         }

@@ -1,4 +1,4 @@
-//! Measures a run against a fixed opponent, within a share of its time.
+//! Measures a run against fixed opponents, within a share of its time.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -13,38 +13,65 @@ use crate::Registration;
 
 const SHORTEST_GAP: Duration = Duration::from_secs(15);
 
+/// Each opponent's name, and how the model did against it.
+pub(super) type Standings = Vec<(String, Outcome)>;
+
 pub(super) struct Strength<G: Game> {
     contest: Match<G>,
-    players: [Player<G>; 2],
+    model: Player<G>,
+    opponents: Vec<(String, Player<G>)>,
     share: f64,
+    began: Instant,
+    spent: Duration,
     due: Instant,
+}
+
+/// A match that does not have the deals of `tabula match`, so that a choice made by watching it cannot flatter those.
+pub(super) fn private_contest<G: Game>(run: &Run<G::Setup>) -> Match<G> {
+    let mut contest = run.config.contest(run.device);
+    contest.seed = !contest.seed;
+    contest
+}
+
+/// The engine's model, under the search that checks use.
+pub(super) fn checked_player<G: Game>(
+    game: &Registration<G>,
+    run: &Run<G::Setup>,
+    engine: Arc<Engine>,
+) -> Result<Player<G>> {
+    let mut search = run.config.play.clone();
+    search.total_simulations = Some(run.config.strength.simulations);
+    Ok(Player::Model(Searcher::new(game.find_encoder(&run.config.encoder)?, engine, search)))
 }
 
 impl<G: Game> Strength<G> {
     /// It plays whatever model the engine has at the time.
     pub fn new(game: &Registration<G>, run: &Run<G::Setup>, engine: Arc<Engine>) -> Result<Self> {
-        let config = &run.config;
-        let (mut contest, mut search) = (Match::new(0), config.play.clone());
-        // These are not the deals of `tabula match`, so a choice made by watching them cannot flatter its result.
-        (contest.setup, contest.seed, contest.threads) =
-            (config.rules.clone(), !config.seed, config.threads_on(run.device));
-        (contest.opening_plies, search.total_simulations) =
-            (config.strength.opening_plies, Some(config.strength.simulations));
-        let model = Player::Model(Searcher::new(game.find_encoder(&config.encoder)?, engine, search));
-        let players = [model, Player::Bot(game.find_bot(&config.strength.opponent)?)];
-        Ok(Self { contest, players, share: config.strength.share, due: Instant::now() + SHORTEST_GAP })
+        let opponent = |name: &String| Ok((name.clone(), Player::Bot(game.find_bot(name)?)));
+        Ok(Self {
+            contest: private_contest(run),
+            model: checked_player(game, run, engine)?,
+            opponents: run.config.strength.opponents.iter().map(opponent).collect::<Result<_>>()?,
+            share: run.config.strength.share,
+            began: Instant::now(),
+            spent: Duration::ZERO,
+            due: Instant::now() + SHORTEST_GAP,
+        })
     }
 
     pub fn is_due(&self) -> bool {
         self.share > 0.0 && Instant::now() >= self.due
     }
 
-    /// Plays that many games, if any, and puts off the next check for as long as the share requires.
-    pub fn check(&mut self, games: u64) -> Result<Option<Outcome>> {
+    /// Plays that many games, if any, against each opponent. The next check waits until the share has room for it.
+    pub fn check(&mut self, games: u64) -> Result<Standings> {
         let began = Instant::now();
         self.contest.games = games;
-        let outcome = (games > 0).then(|| self.contest.play(&self.players[0], &self.players[1])).transpose()?;
-        self.due = began + began.elapsed().div_f64(self.share.max(1e-6)).max(SHORTEST_GAP);
-        Ok(outcome)
+        let play = |(name, opponent): &(String, _)| Ok((name.clone(), self.contest.play(&self.model, opponent)?));
+        let standings = self.opponents.iter().filter(|_| games > 0).map(play).collect();
+        self.spent += began.elapsed();
+        let affordable = self.began + (self.spent + began.elapsed()).div_f64(self.share.max(1e-6));
+        self.due = affordable.max(Instant::now() + SHORTEST_GAP);
+        standings
     }
 }
