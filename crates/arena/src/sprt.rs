@@ -1,7 +1,12 @@
 //! The sequential probability ratio test (Wald, 1945), which ends a match once it has shown enough.
 //!
-//! A group of games is one observation. The ratio is the generalised one for a normal mean of unknown variance:
-//! `n / 2 * ln((s² + (mean - low)²) / (s² + (mean - high)²))`.
+//! A group of games is one observation, and the ratio is the generalised one: each hypothesis is given the
+//! distribution with its mean `m` that fits the observations best. For margins that is a normal one, which falls
+//! short of a free fit by `n / 2 * ln(s² + (mean - m)²)` and a constant. Scores are skewed when one side is far
+//! stronger, and a normal fit then passes too many. They take any distribution on [0, 1], which falls short by the
+//! largest `sum ln(1 + tilt * (score - m))` (Honda and Takemura, 2010).
+
+use std::collections::BTreeMap;
 
 use game_rules::Scoring;
 
@@ -10,6 +15,7 @@ use crate::elo::expected_score;
 
 /// With fewer groups than this, their spread may be far too small by chance.
 const FEWEST_GROUPS: u64 = 20;
+const BISECTIONS: usize = 24;
 
 /// Which of two strengths a player has. They are in Elo, or in points of margin.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -50,7 +56,11 @@ impl Sprt {
 
     /// Starts on a match with this scoring.
     pub fn start(self, scoring: Scoring) -> Evidence {
-        Evidence { test: self, scoring, groups: 0, mean: 0.0, squares: 0.0 }
+        let sample = match scoring {
+            Scoring::WinLoss => Sample::Scores(BTreeMap::new()),
+            _ => Sample::Margins { mean: 0.0, squares: 0.0 },
+        };
+        Evidence { test: self, groups: 0, sample }
     }
 }
 
@@ -58,31 +68,42 @@ impl Sprt {
 #[derive(Clone, Debug, PartialEq)]
 pub struct Evidence {
     test: Sprt,
-    scoring: Scoring,
     groups: u64,
-    mean: f64,
-    squares: f64,
+    sample: Sample,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+enum Sample {
+    /// How many groups had each score, by its bits.
+    Scores(BTreeMap<u64, f64>),
+    /// The mean, and the sum of squared distances from it.
+    Margins { mean: f64, squares: f64 },
 }
 
 impl Evidence {
     /// Counts a group of games that is independent of the earlier ones.
     pub fn add(&mut self, group: &[GameResult]) {
-        let measure = |result: &GameResult| if self.scoring == Scoring::WinLoss { result.score } else { result.margin };
-        let observed = group.iter().map(measure).sum::<f64>() / group.len().max(1) as f64;
+        let mean_of = |measure: fn(&GameResult) -> f64| group.iter().map(measure).sum::<f64>() / group.len().max(1) as f64;
         self.groups += 1;
-        let surprise = observed - self.mean;
-        self.mean += surprise / self.groups as f64;
-        self.squares += surprise * (observed - self.mean);
+        match &mut self.sample {
+            Sample::Scores(counts) => *counts.entry(mean_of(|result| result.score).to_bits()).or_default() += 1.0,
+            Sample::Margins { mean, squares } => {
+                let margin = mean_of(|result| result.margin);
+                let surprise = margin - *mean;
+                *mean += surprise / self.groups as f64;
+                *squares += surprise * (margin - *mean);
+            }
+        }
     }
 
     /// The logarithm of how much likelier the games are under `high` than under `low`.
     pub fn log_ratio(&self) -> f64 {
         let groups = self.groups as f64;
-        let [low, high] = [self.test.low, self.test.high].map(|strength| {
-            let mean = if self.scoring == Scoring::WinLoss { expected_score(strength) } else { strength };
-            self.squares + groups * (self.mean - mean).powi(2) + 1e-12
-        });
-        groups / 2.0 * (low / high).ln()
+        let shortfall = |strength: f64| match &self.sample {
+            Sample::Scores(counts) => shortfall_of_scores(counts, expected_score(strength)),
+            Sample::Margins { mean, squares } => groups / 2.0 * (squares + groups * (mean - strength).powi(2) + 1e-12).ln(),
+        };
+        shortfall(self.test.low) - shortfall(self.test.high)
     }
 
     /// The ratio at which it passes. It fails at the negative of that.
@@ -98,4 +119,16 @@ impl Evidence {
             _ => Verdict::Failed,
         }
     }
+}
+
+/// The sum is concave in the tilt, so its largest value is where its slope changes sign.
+fn shortfall_of_scores(counts: &BTreeMap<u64, f64>, mean: f64) -> f64 {
+    let offsets = || counts.iter().map(|(&score, &count)| (f64::from_bits(score) - mean, count));
+    let (mut least, mut most) = (-1.0 / (1.0 - mean), 1.0 / mean);
+    for _ in 0..BISECTIONS {
+        let tilt = (least + most) / 2.0;
+        let slope: f64 = offsets().map(|(offset, count)| count * offset / (1.0 + tilt * offset)).sum();
+        *(if slope > 0.0 { &mut least } else { &mut most }) = tilt;
+    }
+    offsets().map(|(offset, count)| count * ((least + most) / 2.0 * offset).ln_1p()).sum()
 }

@@ -4,7 +4,7 @@ use anyhow::Result;
 use arena::{AlphaBeta, Bot, Heuristic, RandomBot, RolloutMcts, Solved};
 use encoding::Encoder;
 use game_rules::{Game, RulesError};
-use network::Device;
+use network::{Architecture, Device, Network};
 
 use crate::error::unknown;
 use crate::{Config, Layer, UsageError};
@@ -69,6 +69,12 @@ impl<G: Game> Registration<G> {
         let names: Vec<String> = self.encoders.iter().map(|encoder| encoder.spec().name).collect();
         let found = names.iter().position(|known| known == name).map(|index| self.encoders[index].clone());
         found.ok_or_else(|| unknown("encoder", name, names.iter().map(String::as_str)))
+    }
+
+    /// The first encoder that `architecture` can read, or else the first of all.
+    pub fn encoder_for(&self, architecture: Architecture) -> Arc<dyn Encoder<G>> {
+        let fits = |encoder: &&Arc<dyn Encoder<G>>| Network::new(encoder.spec(), architecture).is_ok();
+        self.encoders.iter().find(fits).unwrap_or(&self.encoders[0]).clone()
     }
 
     /// The bot with this name: one that was added, or `random`, `greedy`, `alpha-beta:DEPTH` or `mcts:SIMULATIONS`.

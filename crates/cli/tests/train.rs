@@ -164,7 +164,8 @@ fn longer_budget_gets_a_larger_network_and_window_unless_they_are_set() {
     fn check<G: game_rules::Game>(game: &cli::Registration<G>, device: Device) {
         let sizes = |layers: &[Layer]| {
             let config = game.configure(layers, device).unwrap();
-            [(config.network.blocks * config.network.width.pow(2)) as u64, config.window.most]
+            let spec = game.find_encoder(&config.encoder).unwrap().spec();
+            [network::Network::new(spec, config.network).unwrap().size() as u64, config.window.most]
         };
         let [short, long] = [3, 2000].map(|minutes| sizes(&[Layer::of("minutes", minutes)]));
         assert!(short[0] < long[0] && short[1] < long[1], "{} on {device}", G::NAME);
@@ -187,7 +188,7 @@ fn gate_holds_self_play_to_the_promoted_model() {
         let events = sandbox.ok(&format!("{words} --set gate.games=200 --set gate.{hypotheses}")).json();
         for event in &events[..3] {
             assert_eq!(event["gate"]["llr"].as_f64() > Some(0.0), promotes, "{event}");
-            assert_eq!(&event["promoted"], if promotes { &event["model_version"] } else { &Value::from(0) });
+            assert_eq!(event["promoted"], if promotes { event["model_version"].clone() } else { 0.into() });
         }
         let store = replay::RunStore::open(&sandbox.path(run)).unwrap();
         let read =
