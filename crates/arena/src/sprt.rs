@@ -1,10 +1,10 @@
 //! The sequential probability ratio test (Wald, 1945), which ends a match once it has shown enough.
 //!
 //! A group of games is one observation, and the ratio is the generalised one: each hypothesis is given the
-//! distribution with its mean `m` that fits the observations best. For margins that is a normal one, which falls
-//! short of a free fit by `n / 2 * ln(s² + (mean - m)²)` and a constant. Scores are skewed when one side is far
-//! stronger, and a normal fit then passes too many. They take any distribution on [0, 1], which falls short by the
-//! largest `sum ln(1 + tilt * (score - m))` (Honda and Takemura, 2010).
+//! distribution with its mean `m` that fits the observations best. Skew makes a plain normal fit err too often.
+//! Scores take any distribution on [0, 1], which falls short of a free fit by the largest
+//! `sum ln(1 + tilt * (score - m))` (Honda and Takemura, 2010). Margins have no bounds. They fall short by
+//! `n / 2 * ln(1 + u²)`, where `u` is `(mean - m) / s` with Johnson's (1978) correction for skew.
 
 use std::collections::BTreeMap;
 
@@ -58,7 +58,7 @@ impl Sprt {
     pub fn start(self, scoring: Scoring) -> Evidence {
         let sample = match scoring {
             Scoring::WinLoss => Sample::Scores(BTreeMap::new()),
-            _ => Sample::Margins { mean: 0.0, squares: 0.0 },
+            _ => Sample::Margins { mean: 0.0, squares: 0.0, cubes: 0.0 },
         };
         Evidence { test: self, groups: 0, sample }
     }
@@ -76,22 +76,25 @@ pub struct Evidence {
 enum Sample {
     /// How many groups had each score, by its bits.
     Scores(BTreeMap<u64, f64>),
-    /// The mean, and the sum of squared distances from it.
-    Margins { mean: f64, squares: f64 },
+    /// The mean, and the sums of the second and third powers of distances from it.
+    Margins { mean: f64, squares: f64, cubes: f64 },
 }
 
 impl Evidence {
     /// Counts a group of games that is independent of the earlier ones.
     pub fn add(&mut self, group: &[GameResult]) {
-        let mean_of = |measure: fn(&GameResult) -> f64| group.iter().map(measure).sum::<f64>() / group.len().max(1) as f64;
+        let mean_of =
+            |measure: fn(&GameResult) -> f64| group.iter().map(measure).sum::<f64>() / group.len().max(1) as f64;
         self.groups += 1;
         match &mut self.sample {
             Sample::Scores(counts) => *counts.entry(mean_of(|result| result.score).to_bits()).or_default() += 1.0,
-            Sample::Margins { mean, squares } => {
-                let margin = mean_of(|result| result.margin);
-                let surprise = margin - *mean;
-                *mean += surprise / self.groups as f64;
-                *squares += surprise * (margin - *mean);
+            Sample::Margins { mean, squares, cubes } => {
+                let groups = self.groups as f64;
+                let shift = (mean_of(|result| result.margin) - *mean) / groups;
+                let square = shift * shift * groups * (groups - 1.0);
+                *mean += shift;
+                *cubes += shift * (square * (groups - 2.0) - 3.0 * *squares);
+                *squares += square;
             }
         }
     }
@@ -101,7 +104,12 @@ impl Evidence {
         let groups = self.groups as f64;
         let shortfall = |strength: f64| match &self.sample {
             Sample::Scores(counts) => shortfall_of_scores(counts, expected_score(strength)),
-            Sample::Margins { mean, squares } => groups / 2.0 * (squares + groups * (mean - strength).powi(2) + 1e-12).ln(),
+            Sample::Margins { mean, squares, cubes } => {
+                let deviation = (squares / groups.max(1.0)).sqrt() + 1e-6;
+                let (lead, skew) = ((mean - strength) / deviation, cubes / groups.max(1.0) / deviation.powi(3));
+                // The correction holds near the mean only.
+                groups / 2.0 * (lead * (1.0 + skew * lead / 3.0).clamp(0.75, 1.25)).powi(2).ln_1p()
+            }
         };
         shortfall(self.test.low) - shortfall(self.test.high)
     }
