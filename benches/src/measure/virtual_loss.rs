@@ -3,7 +3,7 @@
 
 use std::time::Instant;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use arena::{Player, Searcher};
 use cli::Registration;
 use evaluator::Model;
@@ -23,11 +23,11 @@ const TRAINING_SECONDS_A_SECOND: f64 = 5.0;
 /// A model from the game's own preset, trained for about `seconds`.
 fn train<G: Game>(game: &Registration<G>, rig: &Rig<G>, seconds: f64) -> Result<Model> {
     let (config, store) = (game.configure(&[], rig.device)?, RunStore::in_memory());
-    let mut learner = Learner::open(store.clone(), config.course(rig.encoder.clone(), rig.device))?;
+    let encoder = game.find_encoder(&config.encoder)?;
+    let mut learner = Learner::open(store.clone(), config.course(encoder.clone(), rig.device))?;
     learner.begin(Limit::Seconds(seconds));
     let engine = config.engine(learner.publish()?, rig.device)?;
-    let worker =
-        Worker::start(store, config.job(rig.encoder.clone(), engine.config(), rig.config.threads), engine.clone())?;
+    let worker = Worker::start(store, config.job(encoder, engine.config(), rig.config.threads), engine.clone())?;
     while learner.progress() < 1.0 {
         let turn = Instant::now();
         if !worker.wait(std::time::Duration::from_millis(100)) {
@@ -52,12 +52,13 @@ pub(super) fn measure<G: Game>(game: &Registration<G>, rig: &Rig<G>, emit: &mut 
         None => train(game, rig, TRAINING_SECONDS_A_SECOND * seconds)?,
     };
     let network = ModelFile::from_bytes(&model.bytes).context("--model")?.network;
-    ensure!(*network.spec() == rig.encoder.spec(), "the model is not one of {}", G::NAME);
+    let encoder = game.find_encoder(&network.spec().name).ok().filter(|encoder| encoder.spec() == *network.spec());
+    let encoder = encoder.with_context(|| format!("the model is not one of {}", G::NAME))?;
     let engine = rig.config.engine(model, rig.device)?;
     let [several, one] = [rig.config.search.leaves, 1].map(|leaves| {
         let mut search = rig.config.search.clone();
         (search.leaves, search.noise) = (leaves, false);
-        Player::Model(Searcher::new(rig.encoder.clone(), engine.clone(), search))
+        Player::Model(Searcher::new(encoder.clone(), engine.clone(), search))
     });
     let mut contest = rig.config.contest::<G>(rig.device);
     contest.games = case.games.unwrap_or((GAMES_A_SECOND * seconds).ceil() as u64);
