@@ -38,9 +38,15 @@ pub(crate) struct Arguments {
     /// Games to play [default: the first, and for batching and peers the board games]
     #[arg(long, value_delimiter = ',')]
     pub game: Vec<String>,
-    /// Such as resnet:5x128; for Blob also small (365 thousand weights) and large (4.9 million)
+    /// Such as resnet:5x128; for Blob also small (365 thousand weights) and large (4.9 million), and for boards snn
     #[arg(long, value_delimiter = ',')]
     pub network: Vec<String>,
+    /// Widths for each network; in a spiking one, the channels of its first layer
+    #[arg(long)]
+    pub channels: Option<Axis>,
+    /// Time steps for a spiking network
+    #[arg(long)]
+    pub time_steps: Option<Axis>,
     /// auto, cpu, cuda:N, or for self-play simulated
     #[arg(long, value_delimiter = ',', default_value = "auto")]
     pub device: Vec<String>,

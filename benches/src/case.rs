@@ -75,7 +75,9 @@ impl Case {
             counts.into_iter().filter_map(|(path, count)| Some(Layer::of(path, count?))).collect();
         layers.push(Layer::of("network", &self.network));
         // The encoder follows the network, where a preset's follows the device and the budget.
-        layers.extend(self.network.parse().ok().map(|network| Layer::of("encoder", game.encoder_for(network).spec().name)));
+        layers.extend(
+            self.network.parse().ok().map(|network| Layer::of("encoder", game.encoder_for(network).spec().name)),
+        );
         layers.extend(self.method.map(|method| Layer::of("search.method", method)));
         layers.extend(
             self.precision

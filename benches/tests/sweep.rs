@@ -40,6 +40,16 @@ fn csv_rows(folder: &Path) -> Vec<csv::StringRecord> {
 }
 
 #[test]
+fn spiking_network_is_swept_over_channels_and_time_steps() {
+    let folder = tempfile::tempdir().unwrap();
+    let flags = "--game chess --device cpu --threads 1 --batch-size 4 --simulations 2 --seconds 0.05 --time-steps 1,2";
+    let rows = rows(folder.path(), &format!("selfplay {flags} --network snn --channels 2:4:x2"));
+    let networks: Vec<_> = rows.iter().map(|row| row["network"].as_str().unwrap()).collect();
+    assert_eq!(networks, ["spiking:3x2t1", "spiking:3x2t2", "spiking:3x4t1", "spiking:3x4t2"]);
+    ended(folder.path(), &format!("selfplay {flags}"), 2);
+}
+
+#[test]
 fn selfplay_gives_a_row_for_each_game_and_each_measurement() {
     let folder = tempfile::tempdir().unwrap();
     let rows =

@@ -5,7 +5,7 @@ mod standards;
 use anyhow::Result;
 use cli::{UsageError, cores};
 use mcts::Method;
-use network::{Device, Precision};
+use network::{Architecture, Body, Device, Precision};
 
 use crate::Bench;
 use crate::arguments::{Arguments, Suite};
@@ -121,6 +121,7 @@ fn machines(bench: &Bench, arguments: &Arguments, suite: Suite) -> Result<Vec<Ca
         Ok(given(&arguments.network, [standards::network(&case.game, case.device()?).map_or(preset, str::to_owned)]))
     };
     let cases = vary(cases, networks, |case, network| case.network = standards::named_network(&network).to_owned())?;
+    let cases = vary(cases, |case| sizes(&case.network, arguments), |case, network| case.network = network)?;
     let precisions = |case: &Case| {
         let (device, usual) = (
             case.device()?,
@@ -143,6 +144,22 @@ fn machines(bench: &Bench, arguments: &Arguments, suite: Suite) -> Result<Vec<Ca
         Ok(counts(&arguments.batch_size, standards::batch_sizes(case, case.device()?, preset)))
     };
     vary(cases, batches, |case, batch_size| case.batch_size = batch_size)
+}
+
+/// A network at each of the widths and time steps that were asked for.
+fn sizes(network: &str, arguments: &Arguments) -> Result<Vec<String>> {
+    let mut sized: Architecture = network.parse().map_err(|error| UsageError::of(format!("--network: {error}")))?;
+    if arguments.time_steps.is_some() && sized.body != Body::Spiking {
+        return Err(UsageError::of(format!("--time-steps: {network} does not spike; add --network snn")));
+    }
+    let (time_steps, mut sizes) = (counts(&arguments.time_steps, [sized.time_steps as u64]), Vec::new());
+    for width in counts(&arguments.channels, [sized.width as u64]) {
+        for &steps in &time_steps {
+            (sized.width, sized.time_steps) = (width as usize, steps as usize);
+            sizes.push(sized.to_string());
+        }
+    }
+    Ok(sizes)
 }
 
 /// The axes of self-play.

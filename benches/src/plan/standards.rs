@@ -36,6 +36,7 @@ pub(super) fn named_network(name: &str) -> &str {
     match name {
         "small" | "361k" => "mlp:1x216",
         "large" | "5m" => "mlp:2x736",
+        "snn" | "spiking" | "chess-snn" => "spiking:3x64t16",
         other => other,
     }
 }

@@ -2,13 +2,14 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
-use game_rules::{Game, Leg, Random, Seat, Status, Values, random_move, seeded};
+use game_rules::{Game, Leg, Random, Seat, Status, Transcript, Values, random_move, seeded};
 use mcts::Search;
 
-use crate::{GameResult, Match, Player};
+use crate::{GameResult, Match, Played, Player};
 
 pub(crate) struct Fixture<G: Game> {
-    pub number: u64,
+    /// The legs that have ended.
+    pub played: Played<G>,
     /// For the player and for the opponent, if they are models.
     pub searches: [Option<Search<G>>; 2],
     /// The players' own randomness.
@@ -17,6 +18,8 @@ pub(crate) struct Fixture<G: Game> {
     luck: Random,
     /// The legs that are left, the current one last.
     legs: Vec<Leg<G>>,
+    /// The current leg so far, once it has begun.
+    transcript: Option<Transcript<G>>,
     /// The player's place at the table.
     place: Seat,
     plies: u32,
@@ -32,16 +35,21 @@ impl<G: Game> Fixture<G> {
     /// Game `number`, at a table of `seats`. A group is that many games, with the player at each place in turn.
     pub fn new(contest: &Match<G>, players: [&Player<G>; 2], number: u64, seats: usize) -> Self {
         let mut luck = seeded(&[contest.seed, 0, number / seats as u64]);
-        let mut legs = G::series(&contest.setup, &mut luck);
+        let opening = (number as usize / seats).checked_rem(contest.book.len()).map(|index| &contest.book[index]);
+        let mut legs = match opening {
+            Some(opening) => vec![Leg { start: opening.end(), first: Seat::new(0) }],
+            None => G::series(&contest.setup, &mut luck),
+        };
         legs.reverse();
         let mut history = DefaultHasher::new();
         format!("{legs:?}").hash(&mut history);
         let search = |player: &Player<G>| match player {
             Player::Model(searcher) => Some(Search::new(searcher.search.clone())),
-            Player::Bot(_) => None,
+            _ => None,
         };
         Self {
-            number,
+            played: Played { number, legs: Vec::new(), forfeit: None },
+            transcript: opening.cloned(),
             searches: players.map(search),
             random: seeded(&[contest.seed, 1, number]),
             luck,
@@ -67,17 +75,24 @@ impl<G: Game> Fixture<G> {
                 self.play(chosen);
             }
             let Leg { start: state, first } = self.legs.last()?;
+            let transcript = self.transcript.get_or_insert_with(|| Transcript::new(state.clone()));
             let chosen = match state.status() {
                 Status::Over => None,
                 _ if self.plies >= contest.max_plies => None,
                 Status::Turn(mover) if self.plies >= contest.opening_plies => {
                     let side = usize::from(first.after(mover.index(), self.seats) != self.place);
-                    if let Player::Bot(bot) = players[side] {
-                        Some(bot.choose(&state.sample_world(&mut self.random), &state.moves(), &mut self.random))
-                    } else {
-                        self.searches[side].as_mut()?.start(state, &mut self.random);
-                        self.searching = Some(side);
-                        continue;
+                    match players[side] {
+                        Player::Bot(bot) => {
+                            Some(bot.choose(&state.sample_world(&mut self.random), &state.moves(), &mut self.random))
+                        }
+                        Player::Program(program) => {
+                            program.choose(transcript).map_err(|cause| self.played.forfeit = Some(cause)).ok()
+                        }
+                        Player::Model(_) => {
+                            self.searches[side].as_mut()?.start(state, &mut self.random);
+                            self.searching = Some(side);
+                            continue;
+                        }
                     }
                 }
                 _ => random_move(state, &mut self.luck),
@@ -91,6 +106,7 @@ impl<G: Game> Fixture<G> {
 
     fn play(&mut self, chosen: G::Move) {
         self.legs.last_mut().into_iter().for_each(|leg| leg.start.play(chosen));
+        self.transcript.iter_mut().for_each(|transcript| transcript.moves.push(chosen));
         self.searches.iter_mut().flatten().for_each(|search| search.advance(chosen));
         G::move_code(chosen).hash(&mut self.history);
         self.plies += 1;
@@ -98,9 +114,20 @@ impl<G: Game> Fixture<G> {
 
     fn end_leg(&mut self) {
         self.plies = 0;
-        if let Some(Leg { start: state, first }) = self.legs.pop().filter(|leg| leg.start.status() == Status::Over) {
-            self.totals.add_weighted(&Values::from_relative(&state.result().0, first, self.seats), G::SCORING.unit());
-        }
+        let Some((Leg { start: state, first }, mut transcript)) = self.legs.pop().zip(self.transcript.take()) else {
+            return;
+        };
+        transcript.result = match state.status() {
+            Status::Over => Some(state.result()),
+            Status::Turn(loser) if self.played.forfeit.is_some() => {
+                self.legs.clear();
+                Some(Values(Values::win(loser, self.seats).0.map(|value| -value)))
+            }
+            _ => None,
+        };
+        let result = transcript.result.unwrap_or_default();
+        self.totals.add_weighted(&Values::from_relative(&result.0, first, self.seats), G::SCORING.unit());
+        self.played.legs.push((self.place.after(self.seats - first.index(), self.seats), transcript));
     }
 
     pub fn result(&self) -> GameResult {
@@ -109,7 +136,7 @@ impl<G: Game> Fixture<G> {
         let opponents = (self.seats - 1).max(1) as f64;
         let beaten = |other: f32| if (own - other).abs() < 1e-3 { 0.5 } else { f64::from(own > other) };
         GameResult {
-            group: self.number / self.seats as u64,
+            group: self.played.number / self.seats as u64,
             score: others().map(beaten).sum::<f64>() / opponents,
             margin: f64::from(own) - others().map(f64::from).sum::<f64>() / opponents,
             history: self.history.finish(),

@@ -3,7 +3,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::sync::{Mutex, PoisonError};
 
 use evaluator::{EvaluatorError, Port};
-use game_rules::{Game, seeded};
+use game_rules::{Game, Seat, Transcript, seeded};
 use selfplay::Leaves;
 
 use crate::fixture::Fixture;
@@ -20,6 +20,8 @@ pub struct Match<G: Game> {
     pub games: u64,
     /// The random plies that each leg starts with, so that players without randomness do not repeat one game.
     pub opening_plies: u32,
+    /// If there are any, each group of games is one leg from the end of the next of these, in a cycle.
+    pub book: Vec<Transcript<G>>,
     /// A leg that goes on longer than this scores nothing for anyone.
     pub max_plies: u32,
     /// Deals and openings follow from this.
@@ -30,15 +32,36 @@ pub struct Match<G: Game> {
     pub sprt: Option<Sprt>,
 }
 
+/// A game of a match that has ended.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Played<G: Game> {
+    /// Its number, from 0, in the order that games began.
+    pub number: u64,
+    /// Each leg, with the seat that the player had.
+    pub legs: Vec<(Seat, Transcript<G>)>,
+    /// What a program did wrong, if it forfeited.
+    pub forfeit: Option<String>,
+}
+
 impl<G: Game> Match<G> {
     /// That many games from the usual start, on one thread.
     pub fn new(games: u64) -> Self {
-        Self { setup: G::Setup::default(), games, opening_plies: 0, max_plies: 10_000, seed: 0, threads: 1, sprt: None }
+        Self {
+            setup: G::Setup::default(),
+            games,
+            opening_plies: 0,
+            book: Vec::new(),
+            max_plies: 10_000,
+            seed: 0,
+            threads: 1,
+            sprt: None,
+        }
     }
 
     /// Plays it, and gives the outcome for `player`.
     pub fn play(&self, player: &Player<G>, opponent: &Player<G>) -> Result<Outcome, EvaluatorError> {
-        self.play_watched(player, opponent, || {})
+        self.play_watched(player, opponent, |_| {})
     }
 
     /// The same, with a call of `game_ended` after each game.
@@ -46,7 +69,7 @@ impl<G: Game> Match<G> {
         &self,
         player: &Player<G>,
         opponent: &Player<G>,
-        game_ended: impl Fn() + Sync,
+        game_ended: impl Fn(&Played<G>) + Sync,
     ) -> Result<Outcome, EvaluatorError> {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(self.threads.max(1)).build();
         let seats = G::series(&self.setup, &mut seeded(&[])).first().map_or(1, |leg| leg.start.seats());
@@ -58,9 +81,9 @@ impl<G: Game> Match<G> {
         };
         let count = |fixture: &Fixture<G>| {
             let mut scoreboard = scoreboard.lock().unwrap_or_else(PoisonError::into_inner);
-            scoreboard.add(fixture.number, fixture.result());
+            scoreboard.add(fixture.played.number, fixture.result());
             over.fetch_or(scoreboard.is_decided(), Relaxed);
-            game_ended();
+            game_ended(&fixture.played);
             next().filter(|_| !over.load(Relaxed))
         };
         let shares = pool.map_err(|error| EvaluatorError::Failed(error.to_string()))?.broadcast(|_| {

@@ -3,13 +3,19 @@ use std::sync::Arc;
 use encoding::Encoder;
 use evaluator::Engine;
 use game_rules::rand::RngExt;
-use game_rules::{Game, Random};
+use game_rules::{Game, Random, Transcript};
 use mcts::{Method, SearchConfig};
 
 /// A player that needs no network.
 pub trait Bot<G: Game>: Send + Sync {
     /// One of `moves`, the legal ones. If the game hides anything, `state` is a sampled world, so no bot can peek.
     fn choose(&self, state: &G, moves: &[G::Move], random: &mut Random) -> G::Move;
+}
+
+/// A player outside this process, for a game that hides nothing. It can fail, and then forfeits the game.
+pub trait Program<G: Game>: Send + Sync {
+    /// A legal move after those of `game`, or what went wrong. Calls for different games come in any order.
+    fn choose(&self, game: &Transcript<G>) -> Result<G::Move, String>;
 }
 
 /// Plays any legal move with equal chances.
@@ -53,4 +59,6 @@ pub enum Player<G: Game> {
     Bot(Arc<dyn Bot<G>>),
     /// A model, which plays its search's best move.
     Model(Searcher<G>),
+    /// Another program, such as a chess engine.
+    Program(Arc<dyn Program<G>>),
 }

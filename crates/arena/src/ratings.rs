@@ -40,16 +40,9 @@ pub fn fit_ratings(players: usize, pairings: &[Pairing], scoring: Scoring) -> Op
     if pairings.iter().any(|pairing| pairing.player.max(pairing.opponent) >= players) {
         return None;
     }
-    // For a match and a difference of ratings: the difference that is still unexplained, and its precision.
-    let misfit = |outcome: &Outcome, difference: f64| {
-        if scoring != Scoring::WinLoss {
-            return (outcome.strength - difference, outcome.weight);
-        }
-        let draws = VIRTUAL_DRAWS / (players - 1) as f64;
-        let (games, expected) = (outcome.weight + draws, expected_score(difference).clamp(1e-9, 1.0 - 1e-9));
-        let (score, slope) =
-            ((outcome.score * outcome.weight + draws / 2.0) / games, expected * (1.0 - expected) * LOG_ODDS);
-        ((score - expected) / slope, games * slope * LOG_ODDS)
+    let misfit = |outcome: &Outcome, difference: f64| match scoring {
+        Scoring::WinLoss => elo_misfit(outcome, difference, players - 1),
+        _ => (outcome.strength - difference, outcome.weight),
     };
     let (mut ratings, mut covariance, mut chi_squared) = (vec![0.0; players], Vec::new(), 0.0);
     for _ in 0..MOST_STEPS {
@@ -73,14 +66,41 @@ pub fn fit_ratings(players: usize, pairings: &[Pairing], scoring: Scoring) -> Op
             break;
         }
     }
-    // Where the matches disagree with any one scale by more than chance would make them, the intervals widen.
-    let freedom = (pairings.len() + 1).saturating_sub(players);
-    let dispersion = if freedom > 0 { (chi_squared / freedom as f64).max(1.0) } else { 1.0 };
+    let dispersion = dispersion(chi_squared, (pairings.len() + 1).saturating_sub(players));
     let rating = |(player, &strength): (usize, &f64)| {
         let reach = player.checked_sub(1).map_or(0.0, |index| Z * (dispersion * covariance[index][index]).sqrt());
         Rating { strength, interval: [strength - reach, strength + reach] }
     };
     Some(ratings.iter().enumerate().map(rating).collect())
+}
+
+/// A player's Elo from its matches against opponents whose ratings are taken as exact, if there is a match.
+pub fn rating_against(matches: &[(f64, Outcome)]) -> Option<Rating> {
+    let (mut strength, mut information, mut chi_squared) = (matches.first()?.0, 0.0, 0.0);
+    for _ in 0..MOST_STEPS {
+        let misfits = matches.iter().map(|(rating, outcome)| elo_misfit(outcome, strength - rating, matches.len()));
+        let sum = |power| misfits.clone().map(|(residual, precision)| precision * residual.powi(power)).sum::<f64>();
+        let step;
+        (information, step, chi_squared) = (sum(0), sum(1) / sum(0), sum(2));
+        strength += step.clamp(-200.0, 200.0);
+    }
+    let reach = Z * (dispersion(chi_squared, matches.len() - 1) / information).sqrt();
+    Some(Rating { strength, interval: [strength - reach, strength + reach] })
+}
+
+/// For one of a player's `matches` and a difference of ratings: the difference that is still unexplained, and its
+/// precision.
+fn elo_misfit(outcome: &Outcome, difference: f64, matches: usize) -> (f64, f64) {
+    let draws = VIRTUAL_DRAWS / matches as f64;
+    let (games, expected) = (outcome.weight + draws, expected_score(difference).clamp(1e-9, 1.0 - 1e-9));
+    let (score, slope) =
+        ((outcome.score * outcome.weight + draws / 2.0) / games, expected * (1.0 - expected) * LOG_ODDS);
+    ((score - expected) / slope, games * slope * LOG_ODDS)
+}
+
+/// Where matches disagree with any one scale by more than chance would make them, variances grow by this factor.
+fn dispersion(chi_squared: f64, freedom: usize) -> f64 {
+    if freedom > 0 { (chi_squared / freedom as f64).max(1.0) } else { 1.0 }
 }
 
 /// Inverts a symmetric matrix by Gauss-Jordan elimination, if it is positive definite.

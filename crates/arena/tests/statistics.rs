@@ -1,6 +1,6 @@
 //! Intervals, SPRT and ratings keep their stated error rates in simulated matches.
 
-use arena::{GameResult, Outcome, Pairing, Sprt, Verdict, fit_ratings};
+use arena::{GameResult, Outcome, Pairing, Sprt, Verdict, fit_ratings, rating_against};
 use game_rules::rand::RngExt;
 use game_rules::{Random, Scoring, seeded};
 
@@ -104,6 +104,15 @@ fn ratings_cover_the_truth_95_times_in_100() {
             assert!((0.935..0.98).contains(&covered));
         }
     }
+}
+
+#[test]
+fn rating_against_fixed_opponents_covers_the_truth() {
+    let covered = share(2000, |random| {
+        let matches = [1350.0, 1600.0, 1900.0].map(|rung| (rung, outcome(40, 1700.0 - rung, Scoring::WinLoss, random)));
+        covers(rating_against(&matches).map(|rating| rating.interval), 1700.0)
+    });
+    assert!((0.935..0.985).contains(&covered), "{covered}");
 }
 
 #[test]

@@ -6,12 +6,12 @@ use clap::Parser;
 use evaluator::EvaluatorError;
 use game_rules::Notation;
 
-use crate::arguments::{Analyze, Arguments, Command, Grade, Match, Perft, Tournament, Train};
+use crate::arguments::{Analyze, Arguments, Command, Grade, Import, Match, Perft, Pgn, Rate, Tournament, Train, Uci};
 use crate::error::unknown;
 use crate::models::Loaded;
 use crate::output::print;
-use crate::train::Origin;
-use crate::{Registration, commands, exit_status, games, train};
+use crate::train::{Origin, game_of_run};
+use crate::{Registration, UsageError, commands, exit_status, games, train};
 
 /// The commands that need to know their game's types.
 pub(crate) trait GameCommands {
@@ -24,6 +24,11 @@ pub(crate) trait GameCommands {
     fn grade(&self, model: Loaded, arguments: &Grade) -> Result<()>;
     fn play_match(&self, arguments: &Match) -> Result<()>;
     fn tournament(&self, arguments: &Tournament) -> Result<()>;
+    fn rate(&self, model: Loaded, arguments: &Rate) -> Result<()>;
+    fn pgn(&self, arguments: &Pgn) -> Result<()>;
+    /// These two name no game, and go to the first that gives an answer.
+    fn import(&self, arguments: &Import) -> Option<Result<()>>;
+    fn uci(&self, arguments: &Uci) -> Option<Result<()>>;
 }
 
 impl<G: Notation> GameCommands for Registration<G> {
@@ -61,6 +66,22 @@ impl<G: Notation> GameCommands for Registration<G> {
 
     fn tournament(&self, arguments: &Tournament) -> Result<()> {
         commands::tournament(self, arguments)
+    }
+
+    fn rate(&self, model: Loaded, arguments: &Rate) -> Result<()> {
+        commands::rate(self, model, arguments)
+    }
+
+    fn pgn(&self, arguments: &Pgn) -> Result<()> {
+        commands::pgn(self, arguments)
+    }
+
+    fn import(&self, arguments: &Import) -> Option<Result<()>> {
+        self.format.is_some().then(|| commands::import(self, arguments))
+    }
+
+    fn uci(&self, arguments: &Uci) -> Option<Result<()>> {
+        self.uci.map(|uci| uci(self, arguments))
     }
 }
 
@@ -134,7 +155,22 @@ impl App {
                 let model = Loaded::find(&arguments.model)?;
                 self.find_game(&model.spec.game)?.analyze(model, arguments)
             }
+            Command::Rate(arguments) => {
+                let model = Loaded::find(&arguments.model)?;
+                self.find_game(&model.spec.game)?.rate(model, arguments)
+            }
+            Command::Pgn(arguments) => {
+                let not_a_run = || UsageError::of(format!("{} is not a run", arguments.run.display()));
+                self.find_game(&game_of_run(&arguments.run)?.ok_or_else(not_a_run)?)?.pgn(arguments)
+            }
+            Command::Import(arguments) => self.first_to_answer("PGN", |game| game.import(arguments)),
+            Command::Uci(arguments) => self.first_to_answer("UCI", |game| game.uci(arguments)),
         }
+    }
+
+    fn first_to_answer(&self, what: &str, command: impl Fn(&dyn GameCommands) -> Option<Result<()>>) -> Result<()> {
+        let answer = self.games.iter().find_map(|game| command(game.as_ref()));
+        answer.unwrap_or_else(|| Err(UsageError::of(format!("none of this program's games has {what}"))))
     }
 
     pub(crate) fn preset_names(&self) -> Vec<&'static str> {

@@ -1,10 +1,10 @@
 //! The built-in games.
 
 use arena::RuleBot;
-use encoding::{BlobEncoder, BlobTokenEncoder, ChessEncoder, ConnectFourEncoder};
+use encoding::{BlobEncoder, BlobTokenEncoder, ChessEncoder, ChessPieceEncoder, ConnectFourEncoder};
 use game_rules::{Blob, Chess, ConnectFour};
 
-use crate::Registration;
+use crate::{Registration, chess};
 
 /// Blob, with the presets `blob` and `blob-mcts`, and the rule bot.
 pub fn blob() -> Registration<Blob> {
@@ -22,7 +22,16 @@ pub fn connect_four() -> Registration<ConnectFour> {
         .solved(arena::connect_four::read_solved)
 }
 
-/// Chess.
+/// Chess, with the presets `chess` and `chess-snn`, PGN, and UCI both ways.
 pub fn chess() -> Registration<Chess> {
-    Registration::new(ChessEncoder, include_str!("../presets/chess.ron")).heuristic(arena::chess::material)
+    let mut game = Registration::new(ChessEncoder, include_str!("../presets/chess.ron"))
+        .preset("chess-snn", include_str!("../presets/chess-snn.ron"))
+        .encoder(ChessPieceEncoder)
+        .heuristic(arena::chess::material)
+        .solved(arena::chess::read_solved);
+    game.format = Some(chess::PGN);
+    game.uci = Some(chess::uci);
+    game.program = chess::read_engine;
+    game.ladder = chess::stockfish_ladder;
+    game
 }

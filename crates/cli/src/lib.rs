@@ -12,9 +12,12 @@
 
 mod app;
 mod arguments;
+mod book;
+mod chess;
 mod commands;
 mod config;
 mod error;
+mod game_files;
 pub mod games;
 mod lines;
 mod machine;

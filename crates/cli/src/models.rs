@@ -2,10 +2,11 @@
 
 use std::io::Read;
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use arena::Searcher;
-use encoding::Spec;
+use encoding::{Encoder, Spec};
 use evaluator::Model;
 use game_rules::{Game, ModelVersion};
 use network::{Device, ModelFile, NetworkError};
@@ -59,6 +60,18 @@ impl Loaded {
         })
     }
 
+    /// The game's encoder that the model reads.
+    pub fn encoder<G: Game>(&self, game: &Registration<G>) -> Result<Arc<dyn Encoder<G>>> {
+        let Self { spec, name, .. } = self;
+        if spec.game != G::NAME {
+            return Err(UsageError::of(format!("{name} plays {}, not {}", spec.game, G::NAME)));
+        }
+        let Some(encoder) = game.encoders.iter().find(|encoder| encoder.spec() == *spec) else {
+            bail!("{name} needs version {} of the encoder `{}`, which this Tabula lacks", spec.version, spec.name)
+        };
+        Ok(encoder.clone())
+    }
+
     /// The model under the configuration's `play` search, with `simulations` over all worlds if that is given.
     pub fn searcher<G: Game>(
         self,
@@ -67,16 +80,9 @@ impl Loaded {
         device: Device,
         simulations: Option<u32>,
     ) -> Result<Searcher<G>> {
-        let Self { spec, model, name } = self;
-        if spec.game != G::NAME {
-            return Err(UsageError::of(format!("{name} plays {}, not {}", spec.game, G::NAME)));
-        }
-        let Some(encoder) = game.encoders.iter().find(|encoder| encoder.spec() == spec) else {
-            bail!("{name} needs version {} of the encoder `{}`, which this Tabula lacks", spec.version, spec.name)
-        };
-        let mut config = config.clone();
+        let (encoder, mut config) = (self.encoder(game)?, config.clone());
         (config.play.total_simulations, config.evaluation.cache) = (simulations, config.evaluation.play_cache);
-        Ok(Searcher::new(encoder.clone(), config.engine(model, device)?, config.play))
+        Ok(Searcher::new(encoder, config.engine(self.model, device)?, config.play))
     }
 }
 

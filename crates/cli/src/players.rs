@@ -1,4 +1,4 @@
-//! A PLAYER on the command line: a bot, or a model with options for its search.
+//! A PLAYER on the command line: a bot, another program, or a model with options for its search.
 
 use std::path::Path;
 
@@ -18,6 +18,9 @@ pub(crate) fn read_player<G: Game>(
     device: Device,
     text: &str,
 ) -> Result<Player<G>> {
+    if let Some(program) = (game.program)(text)? {
+        return Ok(program);
+    }
     let not_a_bot = match game.find_bot(text) {
         Ok(bot) => return Ok(Player::Bot(bot)),
         Err(error) => error,

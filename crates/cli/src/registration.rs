@@ -1,18 +1,23 @@
 use std::sync::Arc;
 
 use anyhow::Result;
-use arena::{AlphaBeta, Bot, Heuristic, RandomBot, RolloutMcts, Solved};
+use arena::{AlphaBeta, Bot, Heuristic, Player, RandomBot, RolloutMcts, Solved};
 use encoding::Encoder;
 use game_rules::{Game, RulesError};
 use network::{Architecture, Device, Network};
 
+use crate::arguments::{Rate, Uci};
+use crate::commands::Ladder;
 use crate::error::unknown;
+use crate::game_files::GameFormat;
 use crate::{Config, Layer, UsageError};
 
 const DEEPEST: u32 = 64;
 
 /// Reads a line of a file of solved positions.
 pub(crate) type ReadSolved<G> = fn(&str) -> Result<Solved<G>, RulesError>;
+
+type ServeUci<G> = fn(&Registration<G>, &Uci) -> Result<()>;
 
 /// All that the commands need to know of a game besides its rules and notation.
 pub struct Registration<G: Game> {
@@ -22,6 +27,11 @@ pub struct Registration<G: Game> {
     pub(crate) bots: Vec<(&'static str, Arc<dyn Bot<G>>)>,
     heuristic: Heuristic<G>,
     pub(crate) solved: Option<ReadSolved<G>>,
+    pub(crate) format: Option<GameFormat<G>>,
+    /// Starts the program that a PLAYER names, if it names one.
+    pub(crate) program: fn(&str) -> Result<Option<Player<G>>>,
+    pub(crate) ladder: fn(&Rate) -> Result<Ladder>,
+    pub(crate) uci: Option<ServeUci<G>>,
 }
 
 impl<G: Game> Registration<G> {
@@ -33,6 +43,10 @@ impl<G: Game> Registration<G> {
             bots: vec![("random", Arc::new(RandomBot))],
             heuristic: |_, _| 0.0,
             solved: None,
+            format: None,
+            program: |_| Ok(None),
+            ladder: |_| Ok(Ladder::default()),
+            uci: None,
         }
     }
 
@@ -71,10 +85,17 @@ impl<G: Game> Registration<G> {
         found.ok_or_else(|| unknown("encoder", name, names.iter().map(String::as_str)))
     }
 
-    /// The first encoder that `architecture` can read, or else the first of all.
+    /// The encoder of a preset with this kind of network; or the first that it can read; or else the first of all.
     pub fn encoder_for(&self, architecture: Architecture) -> Arc<dyn Encoder<G>> {
+        let preset = |(name, _): &(&str, _)| self.configure(&self.preset_layers(name).ok()?, Device::Cpu).ok();
+        let alike = self.presets.iter().filter_map(preset).find(|config| config.network.body == architecture.body);
+        let usual = alike.and_then(|config| self.find_encoder(&config.encoder).ok());
         let fits = |encoder: &&Arc<dyn Encoder<G>>| Network::new(encoder.spec(), architecture).is_ok();
-        self.encoders.iter().find(fits).unwrap_or(&self.encoders[0]).clone()
+        usual.iter().chain(&self.encoders).find(fits).unwrap_or(&self.encoders[0]).clone()
+    }
+
+    pub(crate) fn game_format(&self) -> Result<&GameFormat<G>> {
+        self.format.as_ref().ok_or_else(|| UsageError::of(format!("games of {} cannot be written as PGN", G::NAME)))
     }
 
     /// The bot with this name: one that was added, or `random`, `greedy`, `alpha-beta:DEPTH` or `mcts:SIMULATIONS`.

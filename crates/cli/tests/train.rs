@@ -214,6 +214,19 @@ fn attention_network_trains_and_plays_any_table() {
     sandbox.refused("train blob --run other --set network=attention:1x16", 2, "an encoder with tokens");
 }
 
+#[test]
+fn every_game_and_network_trains_without_search() {
+    let sandbox = Sandbox::new();
+    for (preset, network) in [("blob-mcts", "mlp:1x16"), ("chess", "resnet:1x8"), ("chess-snn", "spiking:2x4t2")] {
+        let flags = format!("--iterations 1 --games-per-iter 30 --json {TINY} --set network={network}");
+        let events = sandbox.ok(&format!("train {preset} {flags} --set search.simulations=0")).json();
+        assert!(events[1]["steps"].as_u64() > Some(0) && events[1]["held_out_loss"]["value"].is_number(), "{events:?}");
+    }
+    let flags = "--set search.simulations=0 --set network=mlp:1x32 --set strength.final_games=200 --device cpu --json";
+    let events = sandbox.ok(&format!("train connect-four --iterations 1 --games-per-iter 8000 {flags}")).json();
+    assert!(events[1]["strength"]["random"]["score"].as_f64() > Some(0.8), "{events:?}");
+}
+
 proptest! {
     #[test]
     fn any_setting_is_refused_as_usage_or_is_stored_faithfully(

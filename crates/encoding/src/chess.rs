@@ -58,16 +58,47 @@ impl Encoder<Chess> for ChessEncoder {
                 }
             }
             add(ATTACKED_BY_PAWN_OR_MINOR + turn, by_small_men, ONE);
-            let rights = board.castle_rights(side);
-            for file in [rights.short, rights.long].into_iter().flatten() {
-                add(CASTLING_ROOK, Square::new(file, Rank::First.relative_to(side)).bitboard(), ONE);
-            }
         }
+        add(CASTLING_ROOK, castling_rooks(board), ONE);
         add(EN_PASSANT, state.en_passant().map_or(BitBoard::EMPTY, Square::bitboard), ONE);
         add(CHECKER, board.checkers(), ONE);
         add(PINNED, board.pinned(), ONE);
         indices.extend(moves.iter().map(|&chosen| policy_index(chosen, mover)));
     }
+}
+
+/// Chess as 13 planes of 0 and 1, for a spiking network: the mover's men, the opponent's, and the rooks that may castle
+/// with the en passant square. It is turned, and has its moves, as [`ChessEncoder`].
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ChessPieceEncoder;
+
+impl Encoder<Chess> for ChessPieceEncoder {
+    fn spec(&self) -> Spec {
+        Spec::new::<Chess>("pieces", 1, &[8, 8, MOVE_KINDS], 2).input("board", &[8, 8, 13], Visibility::Public)
+    }
+
+    fn encode(&self, state: &Chess, moves: &[Move], _: usize, features: &mut [i8], indices: &mut Vec<PolicyIndex>) {
+        let board = state.board();
+        let mover = board.side_to_move();
+        let men =
+            [mover, !mover].into_iter().flat_map(|side| Piece::ALL.map(|piece| board.colored_pieces(side, piece)));
+        let rights = castling_rooks(board) | state.en_passant().map_or(BitBoard::EMPTY, Square::bitboard);
+        for (plane, squares) in men.chain([rights]).enumerate() {
+            squares.into_iter().for_each(|square| features[13 * square.relative_to(mover) as usize + plane] = ONE);
+        }
+        indices.extend(moves.iter().map(|&chosen| policy_index(chosen, mover)));
+    }
+}
+
+fn castling_rooks(board: &Board) -> BitBoard {
+    let of_side = |side| {
+        let rights = board.castle_rights(side);
+        [rights.short, rights.long]
+            .into_iter()
+            .flatten()
+            .map(move |file| Square::new(file, Rank::First.relative_to(side)))
+    };
+    Color::ALL.into_iter().flat_map(of_side).fold(BitBoard::EMPTY, |rooks, rook| rooks | rook.bitboard())
 }
 
 fn attacks(board: &Board, side: Color, piece: Piece, from: Square) -> BitBoard {

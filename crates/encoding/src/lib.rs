@@ -22,7 +22,7 @@ mod encoder;
 mod spec;
 
 pub use blob::{BlobEncoder, BlobTokenEncoder};
-pub use chess::ChessEncoder;
+pub use chess::{ChessEncoder, ChessPieceEncoder};
 pub use connect_four::ConnectFourEncoder;
 pub use dice_race::DiceRaceEncoder;
 pub use encoder::{Encoder, ONE, PolicyIndex};

@@ -38,6 +38,7 @@ fn built_in_encoders_conform() {
     check(&BlobEncoder, &ANY_TABLE, 300).unwrap();
     check(&BlobTokenEncoder, &ANY_TABLE, 300).unwrap();
     check(&ChessEncoder, &NoSetup {}, 40).unwrap();
+    check(&encoding::ChessPieceEncoder, &NoSetup {}, 40).unwrap();
     check(&ConnectFourEncoder, &NoSetup {}, 200).unwrap();
     check(&DiceRaceEncoder, &NoSetup {}, 50).unwrap();
 }

@@ -13,6 +13,14 @@ pub enum RulesError {
         /// The legal moves, with commas between.
         legal: String,
     },
+    /// The text fits more than one legal move.
+    #[error("`{text}` could be any of {meanings}")]
+    Ambiguous {
+        /// What was asked for.
+        text: String,
+        /// The moves that it fits, with commas between.
+        meanings: String,
+    },
     /// The game cannot be set up that way.
     #[error("{field}: {reason}")]
     Setup {
@@ -21,4 +29,21 @@ pub enum RulesError {
         /// What is wrong, and what is allowed.
         reason: String,
     },
+}
+
+/// Why a file of games did not give its next one.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum ReadError {
+    /// One game cannot be read. The others still can.
+    #[error("line {line}: {cause}")]
+    Skipped {
+        /// The line of the fault, from 1.
+        line: u64,
+        /// What is wrong there.
+        cause: String,
+    },
+    /// The file cannot be read any further.
+    #[error(transparent)]
+    Io(#[from] std::io::Error),
 }

@@ -13,7 +13,7 @@ pub trait Notation: Game {
         let moves = self.moves();
         let found = moves.iter().find(|&&chosen| self.move_text(chosen).eq_ignore_ascii_case(text.trim()));
         found.copied().ok_or_else(|| RulesError::Move {
-            text: text.to_owned(),
+            text: crate::text::excerpt(text),
             legal: moves.iter().map(|&chosen| self.move_text(chosen)).collect::<Vec<_>>().join(", "),
         })
     }

@@ -56,7 +56,7 @@ impl<G: Game> Tree<G> {
         (node.values, node.kind) = (values, Kind::Proven(plies));
     }
 
-    fn plies_to_end(&self, proven: &Edge<G::Move>) -> u16 {
+    pub fn plies_to_end(&self, proven: &Edge<G::Move>) -> u16 {
         match self.nodes.get(proven.child as usize).map(|child| child.kind) {
             Some(Kind::Proven(plies)) => plies.saturating_add(1),
             // It loses at once.

@@ -77,6 +77,9 @@ pub struct SearchConfig {
     /// Simulations over all worlds, in place of `simulations` in each.
     #[serde(skip)]
     pub total_simulations: Option<u32>,
+    /// Whether the policy alone also asks for the position's values, as learning without search needs.
+    #[serde(skip)]
+    pub always_value: bool,
 }
 
 impl Default for SearchConfig {
@@ -105,6 +108,7 @@ impl Default for SearchConfig {
             prior_error: 0.05,
             early_stop: true,
             total_simulations: None,
+            always_value: false,
         }
     }
 }

@@ -24,6 +24,8 @@ pub struct RootMove<M> {
     pub visits: u32,
     /// Each seat's mean value after it, if it was visited.
     pub values: Option<Values>,
+    /// If those values are exact, the plies within which the game then ends, this one included.
+    pub proven: Option<u16>,
 }
 
 /// The result of a search.
@@ -34,7 +36,7 @@ pub struct Decision<M> {
     pub chosen: M,
     /// The chance that the move had of being drawn, given the noise.
     pub probability: f32,
-    /// Each seat's value when the mover follows the search, if anything was searched.
+    /// Each seat's value when the mover follows the search. With no search it is the network's, if that was asked for.
     pub values: Option<Values>,
     /// Every legal move, in the order of the rules.
     pub moves: Vec<RootMove<M>>,
@@ -74,11 +76,18 @@ impl<G: Game> TreeSearch<G> {
             policy: policy[index],
             visits: self.visits(index),
             values: self.values(index),
+            proven: (!G::HIDDEN && edge.proven && edge.visits > 0).then(|| self.tree.plies_to_end(edge)),
         };
         let moves: Vec<_> = edges.iter().enumerate().map(root_move).collect();
         // The real deal's policy is the best reply to cards that the mover cannot see, so its values would flatter.
         let weighted = moves.iter().filter_map(|m| Some((m.values?, if blind { m.prior } else { m.policy })));
-        Decision { chosen: edges[index].chosen, probability, values: mean(weighted).filter(|_| searched), moves }
+        let root = self.tree.node(0);
+        let values = if searched {
+            mean(weighted)
+        } else {
+            (self.config.always_value && root.visits > 0).then_some(root.values)
+        };
+        Decision { chosen: edges[index].chosen, probability, values, moves }
     }
 
     fn improved_policy(&self) -> Vec<f32> {

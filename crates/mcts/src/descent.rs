@@ -103,7 +103,7 @@ impl<G: Game> Tree<G> {
         left
     }
 
-    fn add_proven(&mut self, link: (u32, usize), values: Values, plies: u16) -> u32 {
+    pub fn add_proven(&mut self, link: (u32, usize), values: Values, plies: u16) -> u32 {
         let node = self.add(Some(link), Kind::Proven(plies), Seat::default(), std::iter::empty());
         self.nodes[node as usize].values = values;
         node

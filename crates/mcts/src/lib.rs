@@ -28,6 +28,7 @@ mod descent;
 mod distribution;
 mod gumbel;
 mod leaf;
+mod line;
 mod noise;
 mod puct;
 mod rollout;

@@ -2,7 +2,7 @@ use game_rules::{Game, Random};
 
 use crate::rollout::RolloutSearch;
 use crate::tree_search::TreeSearch;
-use crate::{Decision, Evaluation, Leaf, Method, SearchConfig};
+use crate::{Decision, Evaluation, Leaf, Method, SearchConfig, tree};
 
 #[expect(clippy::large_enum_variant, reason = "self-play has trees, and a pointer to them would cost a cache miss")]
 enum Kind<G: Game> {
@@ -17,6 +17,15 @@ macro_rules! either {
             Kind::Rollout($search) => $call,
         }
     };
+}
+
+/// Keeps the `legal` moves that are `among` some, unless none is, and says whether any went.
+pub(crate) fn narrow<M: PartialEq>(legal: &mut Vec<M>, among: Option<&[M]>) -> bool {
+    let count = legal.len();
+    if let Some(among) = among.filter(|among| among.iter().any(|wanted| legal.contains(wanted))) {
+        legal.retain(|chosen| among.contains(chosen));
+    }
+    legal.len() < count
 }
 
 /// The search for one move at a time. Keep it for a whole game or longer, and it stops allocating.
@@ -40,7 +49,51 @@ impl<G: Game> Search<G> {
     /// # Panics
     /// If it is not a seat's turn.
     pub fn start(&mut self, state: &G, random: &mut Random) {
-        either!(&mut self.0, search => search.start(state, random))
+        either!(&mut self.0, search => search.start(state, None, random))
+    }
+
+    /// Like [`start`](Self::start), but it weighs only the legal ones of `moves`, or all if none is. A tree is
+    /// searched even for a single move, so that it has a value and a line.
+    pub fn start_among(&mut self, state: &G, moves: &[G::Move], random: &mut Random) {
+        either!(&mut self.0, search => search.start(state, Some(moves), random))
+    }
+
+    /// Adds to the budget of a PUCT search, done or not, so that its caller can decide when it ends.
+    pub fn extend(&mut self, simulations: u32) {
+        if let Kind::Tree(search) = &mut self.0 {
+            search.extend(simulations);
+        }
+    }
+
+    /// The tree, if there is one and it is that of the real position.
+    fn tree(&self) -> Option<&TreeSearch<G>> {
+        match &self.0 {
+            Kind::Tree(search) if !G::HIDDEN && !search.worlds.is_empty() => Some(search),
+            _ => None,
+        }
+    }
+
+    /// Whether the position's values are known exactly. With hidden cards they never are.
+    pub fn is_proven(&self) -> bool {
+        self.tree().is_some_and(|search| matches!(search.tree.node(0).kind, tree::Kind::Proven(_)))
+    }
+
+    /// The simulations that the root's moves have had, reused ones included.
+    pub fn visits(&self) -> u32 {
+        self.tree().map_or(self.simulations(), |search| search.tree.edges_of(0).iter().map(|edge| edge.visits).sum())
+    }
+
+    /// The bytes of the tree's nodes and edges. While it moves to a subtree it holds a copy of that too.
+    pub fn memory(&self) -> usize {
+        match &self.0 {
+            Kind::Tree(search) => size_of_val(&search.tree.nodes[..]) + size_of_val(&search.tree.edges[..]),
+            Kind::Rollout(_) => 0,
+        }
+    }
+
+    /// The play that it expects from a move of the root on, until it is told to [`advance`](Self::advance).
+    pub fn line(&self, first: G::Move) -> Vec<G::Move> {
+        self.tree().map_or(vec![first], |search| search.tree.line(search.worlds[0].state.clone(), first))
     }
 
     /// Tells a finished search of a move or chance outcome that was played, so that the next can reuse its tree.

@@ -3,6 +3,8 @@ use game_rules::{Game, Random, Status, Values};
 use crate::descent::Reached;
 use crate::distribution::softmax;
 use crate::gumbel::Halving;
+use crate::line::wins_in_two;
+use crate::search::narrow;
 use crate::tree::{Kind, NONE, Tree};
 use crate::{Evaluation, Leaf, Method, SearchConfig, noise};
 
@@ -21,7 +23,7 @@ enum Stage {
 
 /// A sampled world. Its tree's root is the node with its index.
 pub(crate) struct World<G> {
-    state: G,
+    pub state: G,
     started: u32,
     in_flight: u32,
     collided: bool,
@@ -45,6 +47,7 @@ pub(crate) struct TreeSearch<G: Game> {
     kept: Option<u32>,
     noisy_priors: Vec<f32>,
     moves: Vec<G::Move>,
+    replies: Vec<G::Move>,
     scratch: Vec<f32>,
 }
 
@@ -64,30 +67,28 @@ impl<G: Game> TreeSearch<G> {
             kept: None,
             noisy_priors: Vec::new(),
             moves: Vec::new(),
+            replies: Vec::new(),
             scratch: Vec::new(),
         }
     }
 
-    pub fn start(&mut self, state: &G, random: &mut Random) {
+    pub fn start(&mut self, state: &G, among: Option<&[G::Move]>, random: &mut Random) {
         let Status::Turn(mover) = state.status() else { panic!("search starts on a seat's turn") };
         self.moves.clear();
         state.legal_moves(&mut self.moves);
-        let forced = self.moves.len() == 1;
+        let narrowed = narrow(&mut self.moves, among);
+        let forced = self.moves.len() == 1 && among.is_none();
         let searching = !forced && self.config.budget(1) > 0;
         let real = self.config.method == Method::OnePlyRealDeal;
         let worlds = if G::HIDDEN && searching && !real { self.config.worlds } else { 1 };
         let budget = if self.is_one_ply() { worlds * self.moves.len() as u32 } else { self.config.budget(worlds) };
         (self.budget, self.started) = (if searching { budget } else { 0 }, 0);
-        self.winning = state
-            .winning_move()
-            .filter(|_| searching)
-            .and_then(|winning| self.moves.iter().position(|&m| m == winning));
 
         let reusable = |&node: &u32| {
             let node = self.tree.node(node);
             node.kind != Kind::Waiting && node.edge_count > 0 && self.worlds[0].state == *state
         };
-        let kept = self.kept.filter(|&node| node != 0).filter(reusable);
+        let kept = self.kept.filter(|&node| node != 0 && !narrowed).filter(reusable);
         self.kept = (self.config.reuse_tree && !G::HIDDEN && !self.is_one_ply()).then_some(0);
         self.pending.clear();
         self.worlds.clear();
@@ -109,6 +110,30 @@ impl<G: Game> TreeSearch<G> {
             }
         }
         self.stage = if kept.is_some() || forced { Stage::Evaluated } else { Stage::Unevaluated };
+        self.winning = searching.then(|| self.find_short_win(state)).flatten();
+    }
+
+    /// The root's move that wins at once, or else in two, however unlikely the network finds it.
+    fn find_short_win(&mut self, state: &G) -> Option<usize> {
+        let at_once = state.winning_move().and_then(|winning| self.moves.iter().position(|&m| m == winning));
+        if at_once.is_some() || G::HIDDEN {
+            return at_once;
+        }
+        let mut moves = self.moves.iter().enumerate();
+        let (index, result) =
+            moves.find_map(|(index, &chosen)| Some((index, wins_in_two(state, chosen, &mut self.replies)?)))?;
+        self.tree.add_proven((0, self.tree.node(0).first_edge as usize + index), result, 2);
+        Some(index)
+    }
+
+    pub fn extend(&mut self, simulations: u32) {
+        if self.config.method == Method::Puct && self.budget > 0 {
+            self.budget = self.budget.saturating_add(simulations);
+        }
+    }
+
+    fn wants_root_values(&self) -> bool {
+        if self.budget == 0 { self.config.always_value } else { !self.is_one_ply() }
     }
 
     pub fn advance(&mut self, played: G::Move) {
@@ -139,7 +164,7 @@ impl<G: Game> TreeSearch<G> {
         if self.stage == Stage::Unevaluated {
             if before == 0 && limit > 0 {
                 // The policy reads only the observation, so one evaluation serves the root of every world.
-                let wants_values = self.budget > 0 && !self.is_one_ply();
+                let wants_values = self.wants_root_values();
                 sink(Leaf { state: &self.worlds[0].state, moves: &self.moves, wants_values });
                 self.pending.push(0);
             }
@@ -179,7 +204,7 @@ impl<G: Game> TreeSearch<G> {
     pub fn absorb<'a>(&mut self, evaluations: impl IntoIterator<Item = Evaluation<'a>>) {
         let mut evaluations = evaluations.into_iter();
         let at_root = self.stage == Stage::Unevaluated;
-        let has_values = !at_root || (self.budget > 0 && !self.is_one_ply());
+        let has_values = !at_root || self.wants_root_values();
         for index in 0..self.pending.len() {
             let evaluation = evaluations.next().expect("every leaf has an evaluation");
             self.scratch.clear();
@@ -224,6 +249,11 @@ impl<G: Game> TreeSearch<G> {
     pub fn stop(&mut self) {
         for node in self.pending.drain(..).filter(|_| self.stage != Stage::Unevaluated) {
             self.tree.mark_in_flight(node, -1);
+            let mut root = node;
+            while self.tree.node(root).parent != NONE {
+                root = self.tree.node(root).parent;
+            }
+            self.worlds[root as usize].started -= 1;
             let edge = self.tree.node(node).edge as usize;
             self.tree.edges[edge].child = NONE;
             self.started -= 1;
@@ -231,7 +261,8 @@ impl<G: Game> TreeSearch<G> {
         if self.stage == Stage::Unevaluated {
             self.tree.edges.iter_mut().for_each(|edge| edge.prior = 1.0 / self.moves.len() as f32);
         }
-        (self.budget, self.stage, self.kept) = (self.started, Stage::Simulating, None);
+        (self.budget, self.stage) = (self.started, Stage::Simulating);
+        self.worlds.iter_mut().for_each(|world| (world.in_flight, world.collided) = (0, false));
     }
 
     pub(crate) fn is_one_ply(&self) -> bool {

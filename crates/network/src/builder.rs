@@ -28,27 +28,27 @@ pub(crate) struct Layers {
 pub(crate) struct Builder(Vec<Parameter>);
 
 impl Builder {
-    /// An MLP or a ResNet, or why the encoder cannot have one.
-    pub fn dense(spec: &Spec, Architecture { body, blocks, width }: Architecture) -> Result<Layers, String> {
+    /// An MLP, a ResNet or a spiking network, or why the encoder cannot have one.
+    pub fn dense(spec: &Spec, architecture: Architecture) -> Result<Layers, String> {
+        let Architecture { body, blocks, width, .. } = architecture;
         let board_of =
             |input: &Input| <[usize; 3]>::try_from(&input.shape[..]).ok().map(|[rows, columns, _]| [rows, columns]);
-        let board = board_of(&spec.inputs[0]).filter(|_| body == Body::Resnet);
-        if body == Body::Resnet && (board.is_none() || spec.inputs.iter().any(|input| board_of(input) != board)) {
+        let board = board_of(&spec.inputs[0]).filter(|_| body != Body::Mlp);
+        if body != Body::Mlp && (board.is_none() || spec.inputs.iter().any(|input| board_of(input) != board)) {
             return Err(format!(
-                "a resnet needs inputs that are one board, which those of {} are not; use mlp",
+                "{architecture} needs inputs that are one board, which those of {} are not; use mlp",
                 spec.game
             ));
         }
         let (cells, mut builder) = (board.map_or(1, |[rows, columns]| rows * columns), Self::default());
-        let shape = |inputs| if body == Body::Mlp { vec![width, inputs] } else { vec![width, 3, 3, inputs] };
-        let mut tower = |name: &str, inputs: usize| Tower {
-            stems: vec![builder.inner(&format!("{name}.stem"), &shape(inputs / cells), 1.4)],
-            blocks: (0..blocks)
-                .map(|block| builder.branch(&format!("{name}.{block}"), [&shape(width); 2], 1.4))
-                .collect(),
+        let mut tower = |name: &str, inputs: usize| match body {
+            Body::Spiking => builder.spiking_tower(name, inputs / cells, architecture),
+            _ => builder.residual_tower(name, inputs / cells, architecture),
         };
         let public = tower("public", spec.public_width());
         let world = (spec.width() > spec.public_width()).then(|| tower("world", spec.width()));
+        // The heads of a spiking network read every block.
+        let (hidden, width) = (width, if body == Body::Spiking { width * ((1 << blocks) - 1) } else { width });
         let logits = spec.policy_size();
         let policy = match board {
             None => vec![builder.output("policy", logits, width)],
@@ -61,10 +61,27 @@ impl Builder {
         let mut value = Vec::new();
         if board.is_some() {
             value.push(builder.layer("value.squeeze", &[SQUEEZED, width], 1.4));
-            value.push(builder.layer("value.hidden", &[width, SQUEEZED * cells], 1.4));
+            value.push(builder.layer("value.hidden", &[hidden, SQUEEZED * cells], 1.4));
         }
-        value.push(builder.output("value", spec.seats, width));
+        value.push(builder.output("value", spec.seats, hidden));
         Ok(Layers { parameters: builder.0, board, public, world, policy, value })
+    }
+
+    fn residual_tower(&mut self, name: &str, inputs: usize, architecture: Architecture) -> Tower {
+        let Architecture { body, blocks, width, .. } = architecture;
+        let shape = |inputs| if body == Body::Mlp { vec![width, inputs] } else { vec![width, 3, 3, inputs] };
+        Tower {
+            stems: vec![self.inner(&format!("{name}.stem"), &shape(inputs), 1.4)],
+            blocks: (0..blocks).map(|block| self.branch(&format!("{name}.{block}"), [&shape(width); 2], 1.4)).collect(),
+        }
+    }
+
+    fn spiking_tower(&mut self, name: &str, planes: usize, Architecture { blocks, width, .. }: Architecture) -> Tower {
+        let convolution = |block: usize| {
+            let inputs = if block == 0 { planes } else { width << (block - 1) };
+            self.inner(&format!("{name}.{block}"), &[width << block, 3, 3, inputs], 1.0)
+        };
+        Tower { stems: (0..blocks).map(convolution).collect(), blocks: Vec::new() }
     }
 
     /// A transformer, or why the encoder cannot have one.

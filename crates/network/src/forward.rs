@@ -5,7 +5,7 @@ use tch::{Kind, Tensor};
 
 use crate::attention::Packed;
 use crate::layout::{Layer, Tower};
-use crate::{Body, Network};
+use crate::{Body, Network, spiking};
 
 /// Rows of features as the numbers that a network reads, on `device`.
 pub fn feature_tensor(features: &[i8], width: usize, kind: Kind, device: tch::Device) -> Tensor {
@@ -35,7 +35,9 @@ enum Trunk {
 /// A network with views of a flat tensor as its weights. They follow that tensor's contents, kind and gradient.
 pub struct Weights {
     network: Network,
-    tensors: Vec<Tensor>,
+    pub(crate) tensors: Vec<Tensor>,
+    /// What a spiking network's inputs must exceed to fire.
+    pub(crate) spike_noise: Option<Tensor>,
     /// Whether to use cuDNN's convolutions with the ReLU built in, which have no gradient.
     fused: bool,
     /// Whether the shapes of its work may depend only on the number of rows.
@@ -57,7 +59,8 @@ impl Weights {
             if parameter.shape.len() == 4 { tensor.permute([0, 3, 1, 2]) } else { tensor }
         });
         let fused = flat.device().is_cuda() && !flat.requires_grad() && flat.kind() != Kind::BFloat16;
-        Self { network: network.clone(), tensors: tensors.collect(), fused, fixed_shapes: flat.device().is_cuda() }
+        let (spike_noise, fixed_shapes) = (spiking::noise(network, flat), flat.device().is_cuda());
+        Self { network: network.clone(), tensors: tensors.collect(), spike_noise, fused, fixed_shapes }
     }
 
     /// The network that they belong to.
@@ -108,6 +111,9 @@ impl Weights {
         }
         let input =
             self.network.board.map_or_else(|| features.shallow_clone(), |board| self.planes(features, board, reads));
+        if let Some(noise) = &self.spike_noise {
+            return Trunk::Dense(self.mean_activity(tower, &input, noise));
+        }
         let mut trunk = self.rectified(tower.stems[0], &input, None);
         for &[first, second] in &tower.blocks {
             trunk = self.rectified(second, &self.rectified(first, &trunk, None), Some(&trunk));

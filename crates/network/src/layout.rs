@@ -10,6 +10,7 @@ use crate::{Architecture, Body, NetworkError};
 
 const MAX_BLOCKS: usize = 256;
 const MAX_WIDTH: usize = 8192;
+const MAX_TIME_STEPS: usize = 256;
 const MAX_WEIGHTS: usize = 500_000_000;
 
 /// A named tensor within the flat weights. Convolutions are outputs, rows, columns, inputs.
@@ -33,7 +34,7 @@ pub(crate) struct Layer(pub usize);
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Tower {
-    /// One, or with attention one for each kind of token.
+    /// One; with attention, one for each kind of token; in a spiking network, every convolution in turn.
     pub stems: Vec<Layer>,
     /// The residual branches. With attention they come in pairs: one across tokens, and one within each.
     pub blocks: Vec<[Layer; 2]>,
@@ -45,7 +46,7 @@ pub struct Network {
     spec: Spec,
     architecture: Architecture,
     parameters: Vec<Parameter>,
-    /// The rows and columns that a ResNet works on.
+    /// The rows and columns that convolutions work on.
     pub(crate) board: Option<[usize; 2]>,
     /// Reads the public inputs.
     pub(crate) public: Tower,
@@ -60,7 +61,15 @@ impl Network {
     /// Fits `architecture` to an encoder, or says why it does not fit.
     pub fn new(spec: Spec, architecture: Architecture) -> Result<Self, NetworkError> {
         let refuse = |reason: String| Err(NetworkError::Architecture(reason));
-        let Architecture { body, blocks, width } = architecture;
+        let Architecture { body, blocks, width, time_steps } = architecture;
+        let last_width = || width.saturating_mul(2_usize.saturating_pow(blocks.min(64) as u32)) / 2;
+        if body == Body::Spiking
+            && (blocks == 0 || last_width() > MAX_WIDTH || !(1..=MAX_TIME_STEPS).contains(&time_steps))
+        {
+            return refuse(format!(
+                "{architecture} must have a block, at most {MAX_WIDTH} channels in its last, and 1 to {MAX_TIME_STEPS} time steps"
+            ));
+        }
         if blocks > MAX_BLOCKS || !(1..=MAX_WIDTH).contains(&width) {
             return refuse(format!(
                 "{architecture} must have 0 to {MAX_BLOCKS} blocks and a width of 1 to {MAX_WIDTH}"

@@ -29,6 +29,7 @@ mod layout;
 mod loader;
 mod model_file;
 mod precision;
+mod spiking;
 mod staged;
 mod tensor_file;
 
@@ -41,6 +42,7 @@ pub use layout::{Network, Parameter};
 pub use loader::TorchLoader;
 pub use model_file::ModelFile;
 pub use precision::Precision;
+pub use spiking::leaky_integrate_and_fire;
 /// The version of `tch` that this crate's tensors belong to.
 pub use tch;
 pub use tensor_file::TensorFile;

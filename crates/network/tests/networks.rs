@@ -81,6 +81,15 @@ fn output_is_the_same_alone_and_in_any_batch() {
     assert_all_agree(TorchLoader::new(Device::Cpu, Precision::Fp32, 70), 1e-4);
 }
 
+/// A potential that rounding carries over the threshold changes a whole spike, so half precision only comes near.
+#[test]
+fn spiking_output_is_the_same_alone_and_in_any_batch() {
+    let loader = |precision| TorchLoader::new(Device::Cpu, precision, 70);
+    for (loader, tolerance) in [(loader(Precision::Fp32).staged(), 0.01), (loader(Precision::Bf16), 0.35)] {
+        assert_agrees_with_fp32(&encoding::ChessPieceEncoder, "spiking:2x8t8", loader, tolerance);
+    }
+}
+
 #[test]
 fn half_precision_agrees_with_fp32() {
     assert_all_agree(TorchLoader::new(Device::Cpu, Precision::Bf16, 70), 0.05);
@@ -101,6 +110,8 @@ fn cuda_agrees_with_fp32_on_the_cpu() {
         for (precision, tolerance) in [(Precision::Fp32, 0.01), (Precision::Fp16, 0.01), (Precision::Bf16, 0.05)] {
             scope.spawn(move || assert_all_agree(TorchLoader::new(gpu, precision, 70), tolerance));
         }
+        let loader = TorchLoader::new(gpu, Precision::Fp16, 70);
+        assert_agrees_with_fp32(&encoding::ChessPieceEncoder, "spiking:2x8t8", loader, 0.35);
     });
 }
 

@@ -27,4 +27,4 @@ pub use record::{End, GameRecord, Ply};
 pub use shard::{Shard, ShardId, WorkerId};
 pub use status::RunStatus;
 pub use store::{Item, RunStore};
-pub use window::{Part, Sample, Window, WindowConfig};
+pub use window::{Attempt, Part, Sample, Window, WindowConfig};

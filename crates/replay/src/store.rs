@@ -158,10 +158,33 @@ impl RunStore {
         Ok(self.numbers("workers")?.into_iter().map(WorkerId).collect())
     }
 
+    /// A worker's stored shards, oldest first. It lists them all, which a trainer never needs to.
+    pub fn shards(&self, worker: WorkerId) -> Result<Vec<ShardId>, ReplayError> {
+        let sequences = self.numbers(&format!("shards/{:06}", worker.0))?;
+        Ok(sequences.into_iter().map(|sequence| ShardId { worker, sequence }).collect())
+    }
+
     /// Takes a worker's number that no other has had or will get.
     pub fn join(&self) -> Result<WorkerId, ReplayError> {
+        self.claim_worker(serde_json::json!({ "format": 1 }))
+    }
+
+    /// The same for shards of a game that were not made by self-play. The trainer learns from them first.
+    pub fn join_as_import(&self, game: &str) -> Result<WorkerId, ReplayError> {
+        self.claim_worker(serde_json::json!({ "format": 1, "imports": game }))
+    }
+
+    /// The game that a worker imported, if it is an import.
+    pub fn imported_game(&self, worker: WorkerId) -> Result<Option<String>, ReplayError> {
+        let claim = self.read(Item::Worker(worker))?.unwrap_or_default();
+        Ok(serde_json::from_slice::<serde_json::Value>(&claim).unwrap_or_default()["imports"]
+            .as_str()
+            .map(str::to_owned))
+    }
+
+    fn claim_worker(&self, claim: serde_json::Value) -> Result<WorkerId, ReplayError> {
         let mut worker = WorkerId(self.workers()?.last().map_or(0, |last| last.0 + 1));
-        while !self.claim(Item::Worker(worker), br#"{"format":1}"#.to_vec())? {
+        while !self.claim(Item::Worker(worker), claim.to_string().into_bytes())? {
             worker.0 += 1;
         }
         Ok(worker)

@@ -5,7 +5,7 @@ use std::ops::Range;
 use game_rules::{Game, Status, Values};
 
 use crate::error::damaged;
-use crate::{End, GameRecord, ReplayError};
+use crate::{Attempt, End, GameRecord, ReplayError};
 
 pub(crate) struct Target {
     /// Its game's index among the starts.
@@ -13,7 +13,8 @@ pub(crate) struct Target {
     /// The moves that lead from that start to it.
     pub moves: Range<u32>,
     pub policy: Range<u32>,
-    pub values: Values,
+    pub attempt: Option<Attempt>,
+    pub values: Option<Values>,
 }
 
 /// The checked games of one shard, in flat vectors.
@@ -32,11 +33,11 @@ impl<G: Game> Targets<G> {
 
     /// Adds a game. Value targets are lambda-returns: `(1 - lambda) * search value + lambda * the next target`.
     pub fn add(&mut self, record: &GameRecord<G>, lambda: f32) -> Result<(), ReplayError> {
-        let (game, first_move, first_sample) = (self.starts.len() as u32, self.moves.len() as u32, self.samples.len());
-        let (mut state, mut legal) = (record.start.clone(), Vec::new());
+        let (game, first_move) = (self.starts.len() as u32, self.moves.len() as u32);
+        let (mut state, mut legal, mut movers) = (record.start.clone(), Vec::new(), Vec::new());
         for (number, ply) in record.plies.iter().enumerate() {
-            let turn = matches!(state.status(), Status::Turn(_));
-            if turn {
+            let mover = if let Status::Turn(mover) = state.status() { Some(mover) } else { None };
+            if mover.is_some() {
                 legal.clear();
                 state.legal_moves(&mut legal);
             } else {
@@ -49,18 +50,23 @@ impl<G: Game> Targets<G> {
             let values_fit =
                 [0, state.seats()].contains(&ply.values.len()) && ply.values.iter().all(|value| value.is_finite());
             let total: f32 = ply.policy.iter().map(|&(_, weight)| f32::from(weight)).sum();
-            if !values_fit || !(ply.policy.is_empty() || turn && total > 0.0) {
+            let drawn = ply.probability.filter(|_| ply.policy.is_empty());
+            let teaches = total > 0.0 || drawn.is_some_and(|chance| chance > 0.0 && chance <= 1.0);
+            if !values_fit || (ply.is_sample() && !(mover.is_some() && teaches)) {
                 return Err(damaged(format!("ply {number} of a game has targets that do not fit it")));
             }
-            if !ply.policy.is_empty() {
+            let played = place(ply.code)?;
+            if ply.is_sample() {
                 let start = self.policies.len() as u32;
                 for &(code, weight) in &ply.policy {
                     self.policies.push((place(code)? as u16, f32::from(weight) / total));
                 }
                 let (moves, policy) = (first_move..self.moves.len() as u32, start..self.policies.len() as u32);
-                self.samples.push(Target { game, moves, policy, values: Values::default() });
+                let attempt = drawn.map(|probability| Attempt { place: played as u16, probability, advantage: 0.0 });
+                self.samples.push(Target { game, moves, policy, attempt, values: None });
+                movers.extend(mover);
             }
-            let chosen = legal[place(ply.code)?];
+            let chosen = legal[played];
             self.moves.push(chosen);
             state.play(chosen);
         }
@@ -69,20 +75,19 @@ impl<G: Game> Targets<G> {
         }
 
         let mut target = (record.end == End::Finished).then(|| state.result());
-        let (mut sample, mut valued) = (self.samples.len(), first_sample);
+        let mut samples = self.samples.iter_mut().rev().zip(movers.into_iter().rev());
         for ply in record.plies.iter().rev() {
+            let (after, before) = (target, Values::from_slice(&ply.values));
             if !ply.values.is_empty() {
-                let searched = Values::from_slice(&ply.values);
-                target.get_or_insert(searched).blend(&searched, 1.0 - lambda);
+                target.get_or_insert(before).blend(&before, 1.0 - lambda);
             }
-            sample -= usize::from(!ply.policy.is_empty());
-            if let Some(target) = target.filter(|_| !ply.policy.is_empty()) {
-                self.samples[sample].values = target;
-                valued = valued.max(sample + 1);
+            let Some((sample, mover)) = ply.is_sample().then(|| samples.next()).flatten() else { continue };
+            sample.values = target;
+            if let Some((attempt, after)) = sample.attempt.as_mut().zip(after) {
+                let utility = |values| G::SCORING.utility(values, mover, state.seats());
+                attempt.advantage = utility(&after) - utility(&before);
             }
         }
-        // Nothing says what the moves after a cut game's last search were worth.
-        self.samples.truncate(valued);
         self.starts.push(record.start.clone());
         Ok(())
     }

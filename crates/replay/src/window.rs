@@ -39,6 +39,18 @@ pub enum Part {
     HeldOut,
 }
 
+/// A move that was drawn from the policy with no search, and how it turned out.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Attempt {
+    /// Its place in the list of legal moves.
+    pub place: u16,
+    /// The chance that it had.
+    pub probability: f32,
+    /// The mover's value target after it, less the network's value before it (Schulman et al., "High-dimensional
+    /// continuous control using generalized advantage estimation", 2016).
+    pub advantage: f32,
+}
+
 /// A position and its targets.
 #[derive(Debug)]
 #[non_exhaustive]
@@ -47,14 +59,23 @@ pub struct Sample<'a, G> {
     pub state: G,
     /// Places in its list of legal moves, with their probabilities.
     pub policy: &'a [(u16, f32)],
-    /// Each seat's value.
-    pub values: Values,
+    /// What teaches the policy if `policy` is empty.
+    pub attempt: Option<Attempt>,
+    /// Each seat's value, unless nothing says how the game went on.
+    pub values: Option<Values>,
 }
 
 struct Held<G: Game> {
     id: ShardId,
     /// For each part, the samples taken in before this shard, and its own.
     parts: [(u64, Targets<G>); 2],
+}
+
+impl<'a, G> Sample<'a, G> {
+    /// A position with a policy target and values.
+    pub fn new(state: G, policy: &'a [(u16, f32)], values: Values) -> Self {
+        Self { state, policy, attempt: None, values: Some(values) }
+    }
 }
 
 /// The latest games of a run, checked and ready to sample.
@@ -122,6 +143,6 @@ impl<G: Game> Window<G> {
             .iter()
             .for_each(|&chosen| state.play(chosen));
         let policy = &targets.policies[target.policy.start as usize..target.policy.end as usize];
-        Some(Sample { state, policy, values: target.values })
+        Some(Sample { state, policy, attempt: target.attempt, values: target.values })
     }
 }

@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 
-use game_rules::{Blob, Chess, ConnectFour, DiceRace, Game, Notation, Seat, Status, Values, random_move, seeded};
+use game_rules::{
+    Blob, Chess, ConnectFour, DiceRace, Game, Notation, Seat, Status, Transcript, Values, random_move, seeded,
+};
 use proptest::prelude::*;
 use replay::{End, GameRecord, Item, Part, Ply, RunStatus, RunStore, Shard, ShardId, Window, WindowConfig, WorkerId};
 
@@ -55,6 +57,51 @@ fn first_target(position: &str, moves: &[(&str, f32)], end: End, lambda: f32) ->
         .find(|sample| sample.state == start)
         .unwrap()
         .values
+        .unwrap()
+}
+
+#[test]
+fn advantage_is_the_next_target_less_the_movers_baseline() {
+    let mut game = GameRecord::from_transcript(&transcript("1. f3 e5 2. g4 Qh4#"));
+    for (ply, value) in game.plies.iter_mut().zip([0.5, 0.0, 0.0, -0.5]) {
+        (ply.policy, ply.probability, ply.values) = (Vec::new(), Some(0.25), vec![value, -value]);
+    }
+    let mut window = window(|config| config.lambda = 0.5);
+    window.add(id(0), &Shard { games: vec![game] }).unwrap();
+    let random = &mut seeded(&[]);
+    for sample in (0..50).map(|_| window.sample(Part::Training, random).unwrap()) {
+        let attempt = sample.attempt.unwrap();
+        let played = sample.state.san(sample.state.moves()[usize::from(attempt.place)]);
+        let expected = [("f3", -0.6875), ("e5", 0.375), ("g4", -0.75), ("Qh4#", 0.5)];
+        assert!(expected.contains(&(&played, attempt.advantage)) && sample.policy.is_empty(), "{played} {attempt:?}");
+    }
+}
+
+fn transcript(text: &str) -> Transcript<Chess> {
+    game_rules::chess::pgn::Reader::new(text.as_bytes()).next().unwrap().unwrap()
+}
+
+#[test]
+fn imported_game_teaches_its_moves_and_the_result_if_it_has_one() {
+    let played_on = format!("{} e4 1-0", "Nf3 Nf6 Ng1 Ng8 ".repeat(2));
+    for (text, samples, white) in [
+        ("e4 e5 0-1", 2, Some(-1.0)),
+        ("e4 e5 *", 2, None),
+        ("f3 e5 g4 Qh4#", 4, Some(-1.0)),
+        (&played_on, 7, Some(1.0)),
+    ] {
+        let (game, mut window, random) = (transcript(text), window(|_| {}), &mut seeded(&[]));
+        let record = GameRecord::from_transcript(&game);
+        assert_eq!(record.to_transcript().unwrap().moves, game.moves[..samples]);
+        window.add(id(0), &Shard { games: vec![record] }).unwrap();
+        assert_eq!(window.len(Part::Training), samples as u64);
+        for sample in (0..30).map(|_| window.sample(Part::Training, random).unwrap()) {
+            assert_eq!(sample.values.map(|values| values[Seat::new(0)]), white, "{text}");
+            assert!(
+                matches!(sample.policy, &[(place, 1.0)] if game.moves.contains(&sample.state.moves()[usize::from(place)]))
+            );
+        }
+    }
 }
 
 #[test]

@@ -56,7 +56,7 @@ pub struct Job<G: Game> {
     pub encoder: Arc<dyn Encoder<G>>,
     /// The game's options.
     pub setup: G::Setup,
-    /// The search for each move.
+    /// The search for each move. With no simulations every move is drawn from the policy, to learn by policy gradient.
     pub search: SearchConfig,
     /// How games are varied, and how many are in flight.
     pub config: SelfPlayConfig,
@@ -75,5 +75,9 @@ impl<G: Game> Job<G> {
     pub fn new(encoder: Arc<dyn Encoder<G>>) -> Self {
         let (setup, search, config) = Default::default();
         Self { encoder, setup, search, config, threads: 1, seed: 0, games: None, games_per_iteration: u64::MAX }
+    }
+
+    pub(crate) fn searches(&self) -> bool {
+        self.search.budget(1) > 0
     }
 }

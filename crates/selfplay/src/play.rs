@@ -45,7 +45,8 @@ pub struct SelfPlay {
 
 impl SelfPlay {
     /// Starts the threads. Games arrive as they end, and the channel closes when all are played or a thread fails.
-    pub fn start<G: Game>(job: Job<G>, engine: Arc<Engine>) -> (Self, Receiver<GameRecord<G>>) {
+    pub fn start<G: Game>(mut job: Job<G>, engine: Arc<Engine>) -> (Self, Receiver<GameRecord<G>>) {
+        job.search.always_value = true;
         let (finished, games) = unbounded();
         let shared = Arc::new(Shared::default());
         let theirs = shared.clone();

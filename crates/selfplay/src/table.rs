@@ -48,8 +48,13 @@ impl<G: Game> Table<G> {
             }
             if std::mem::take(&mut self.searching) {
                 let warm = self.searched_plies < job.config.temperature_plies;
-                let decision = self.search.decide(if warm { job.config.temperature } else { 0.0 }, &mut self.random);
-                let ply = self.ply(&decision);
+                let temperature = match (job.searches(), warm) {
+                    (false, _) => 1.0,
+                    (true, true) => job.config.temperature,
+                    (true, false) => 0.0,
+                };
+                let decision = self.search.decide(temperature, &mut self.random);
+                let ply = self.ply(job, &decision);
                 self.searched_plies += u32::from(decision.moves.len() > 1);
                 self.play(decision.chosen, ply);
             }
@@ -69,10 +74,12 @@ impl<G: Game> Table<G> {
         }
     }
 
-    fn ply(&self, decision: &Decision<G::Move>) -> Ply {
+    fn ply(&self, job: &Job<G>, decision: &Decision<G::Move>) -> Ply {
         let mut ply = Ply::unsearched(G::move_code(decision.chosen));
         if decision.moves.len() > 1 {
-            ply = ply.with_policy(decision.moves.iter().map(|root| (G::move_code(root.chosen), root.policy)));
+            if job.searches() {
+                ply = ply.with_policy(decision.moves.iter().map(|root| (G::move_code(root.chosen), root.policy)));
+            }
             ply.values = decision.values.map_or(Vec::new(), |values| values.0[..self.state.seats()].to_vec());
             (ply.probability, ply.model) = (Some(decision.probability), self.model);
         }

@@ -11,7 +11,11 @@ fn step<G: Game>(criterion: &mut Criterion, encoder: &dyn Encoder<G>, architectu
         (Network::new(encoder.spec(), architecture.parse().unwrap()).unwrap(), TrainingConfig::default());
     let (mut examples, random) = (Examples::new(&encoder.spec()), &mut seeded(&[]));
     for _ in 0..config.batch_size {
-        examples.push(encoder, &G::start(&Default::default(), random), 0, &[(0, 1.0)], &Values::default());
+        examples.push(
+            encoder,
+            &replay::Sample::new(G::start(&Default::default(), random), &[(0, 1.0)], Values::default()),
+            0,
+        );
     }
     let mut optimiser = Optimiser::new(network.clone(), network.initial_weights(0), config, Device::Cpu, 1).unwrap();
     let mut group = criterion.benchmark_group(G::NAME);

@@ -25,6 +25,8 @@ pub struct TrainingConfig {
     pub weight_decay: f64,
     /// The weight of the value loss beside the policy loss.
     pub value_weight: f64,
+    /// Under policy gradient, the reward for the policy's entropy, beside advantages of about 1.
+    pub entropy: f64,
     /// Longer gradients are scaled down to this norm.
     pub max_gradient_norm: f64,
     /// The numbers of the forward and backward passes.
@@ -41,6 +43,7 @@ impl Default for TrainingConfig {
             warmup_steps: 50,
             weight_decay: 0.01,
             value_weight: 1.0,
+            entropy: 0.03,
             max_gradient_norm: 2.0,
             precision: Precision::Auto,
         }

@@ -1,5 +1,6 @@
 use encoding::{Encoder, PolicyIndex, Spec};
-use game_rules::{Game, Status, Values};
+use game_rules::{Game, Status};
+use replay::{Attempt, Sample};
 
 /// Encoded samples with their targets, in flat buffers.
 #[derive(Clone, Debug, Default)]
@@ -12,6 +13,8 @@ pub struct Examples {
     pub(crate) indices: Vec<PolicyIndex>,
     pub(crate) policy: Vec<f32>,
     pub(crate) move_counts: Vec<usize>,
+    /// The rows that teach by policy gradient.
+    pub(crate) attempts: Vec<(usize, Attempt)>,
     /// For each row and seat, the target and its weight, which is 0 for a seat that the table lacks.
     pub(crate) values: Vec<f32>,
     pub(crate) value_weights: Vec<f32>,
@@ -23,16 +26,9 @@ impl Examples {
         Self { width: spec.width(), public_width: spec.public_width(), seats: spec.seats, ..Self::default() }
     }
 
-    /// Adds a state as seen under `symmetry`. `policy` holds places in its list of legal moves, with probabilities.
-    /// A state that is not a seat's turn is left out.
-    pub fn push<G: Game>(
-        &mut self,
-        encoder: &dyn Encoder<G>,
-        state: &G,
-        symmetry: usize,
-        policy: &[(u16, f32)],
-        values: &Values,
-    ) {
+    /// Adds a sample as seen under `symmetry`. One that is not a seat's turn is left out.
+    pub fn push<G: Game>(&mut self, encoder: &dyn Encoder<G>, sample: &Sample<G>, symmetry: usize) {
+        let Sample { state, policy, attempt, values, .. } = sample;
         let Status::Turn(mover) = state.status() else { return };
         let (mut moves, start, first_move) = (Vec::with_capacity(64), self.features.len(), self.indices.len());
         state.legal_moves(&mut moves);
@@ -42,9 +38,10 @@ impl Examples {
         encoder.encode_hidden(state, symmetry, hidden);
         self.policy.resize(self.indices.len(), 0.0);
         policy.iter().for_each(|&(place, share)| self.policy[first_move + usize::from(place)] += share);
+        self.attempts.extend(attempt.map(|attempt| (self.move_counts.len(), attempt)));
         self.move_counts.push(moves.len());
 
-        self.values.extend(values.relative(mover, state.seats()));
+        self.values.extend(values.iter().flat_map(|values| values.relative(mover, state.seats())));
         self.value_weights.resize(self.values.len(), 1.0 / state.seats() as f32);
         self.values.resize(self.len() * self.seats, 0.0);
         self.value_weights.resize(self.values.len(), 0.0);
@@ -52,6 +49,8 @@ impl Examples {
 
     /// Adds all of `other`.
     pub fn append(&mut self, other: &Self) {
+        let rows = self.len();
+        self.attempts.extend(other.attempts.iter().map(|&(row, attempt)| (rows + row, attempt)));
         self.features.extend(&other.features);
         self.indices.extend(&other.indices);
         self.policy.extend(&other.policy);

@@ -1,11 +1,11 @@
-use std::collections::VecDeque;
+use std::collections::{BTreeMap, VecDeque};
 
 use encoding::Spec;
 use evaluator::Model;
 use game_rules::rand::RngExt;
 use game_rules::{Game, ModelVersion, Random, seeded};
 use network::{ModelFile, Network};
-use replay::{GameRecord, Item, Part, ReplayError, RunStatus, RunStore, Shard, ShardId, Window};
+use replay::{GameRecord, Item, Part, ReplayError, RunStatus, RunStore, Shard, ShardId, Window, WorkerId};
 
 use crate::checkpoint::{Checkpoint, Ledger};
 use crate::{Budget, Course, Examples, Limit, Losses, Optimiser, TrainerError};
@@ -24,6 +24,9 @@ pub struct Learner<G: Game> {
     next_version: ModelVersion,
     /// The stored models that are not to be kept, oldest first.
     recent: VecDeque<ModelVersion>,
+    /// For each worker, whether it is an import.
+    imports: BTreeMap<WorkerId, bool>,
+    importing: bool,
     notices: Vec<String>,
 }
 
@@ -39,6 +42,8 @@ impl<G: Game> Learner<G> {
             window: Window::new(course.window.clone(), earlier),
             next_version: store.models()?.last().map_or(ModelVersion(0), |last| ModelVersion(last.0 + 1)),
             recent: VecDeque::new(),
+            imports: BTreeMap::new(),
+            importing: false,
             store,
             course,
             spec,
@@ -95,24 +100,50 @@ impl<G: Game> Learner<G> {
     }
 
     /// Takes in new shards, until there are no more or this iteration has `games` games.
+    ///
+    /// Imported shards come first, and only as they are learnt from, so that none passes through the window unused.
+    /// Their games belong to no iteration.
     pub fn ingest(&mut self, games: u64) -> Result<(), TrainerError> {
         for worker in self.store.workers()? {
-            let mut sequence = self.ledger.cursors.get(&worker.0).copied().unwrap_or(0);
-            while self.iteration_games() < games {
-                let before = self.window.total();
-                let Some((games, samples)) = self.take_in(ShardId { worker, sequence })? else { break };
-                let (ledger, reuse) = (&mut self.ledger, self.course.training.reuse);
-                sequence += 1;
-                ledger.cursors.insert(worker.0, sequence);
-                ledger.status.games += games;
-                ledger.status.samples += samples;
-                ledger.budget.games += games;
-                // Uses that a sample missed before it left the window are not made up for on others.
-                let most = reuse * self.window.len(Part::Training) as f64 + self.course.training.batch_size as f64;
-                ledger.credit = (ledger.credit + reuse * (self.window.total() - before) as f64).min(most);
+            if !self.imports.contains_key(&worker) {
+                self.imports.insert(worker, self.store.imported_game(worker)?.is_some());
+            }
+        }
+        let (imports, players): (Vec<_>, Vec<_>) = self.imports.clone().into_iter().partition(|&(_, imports)| imports);
+        self.importing &= self.steps_owed() > 0;
+        for (worker, _) in imports {
+            while !self.importing {
+                let Some(games) = self.take_next(worker)? else { break };
+                self.ledger.iteration_start += games;
+                self.importing = self.steps_owed() > 0;
+            }
+        }
+        for (worker, _) in players {
+            while !self.importing && self.iteration_games() < games {
+                let Some(games) = self.take_next(worker)? else { break };
+                self.ledger.budget.games += games;
             }
         }
         Ok(())
+    }
+
+    /// Whether it is learning from imported games, and so has no use yet for self-play.
+    pub fn is_importing(&self) -> bool {
+        self.importing
+    }
+
+    /// Takes in a worker's next shard if it is stored, and gives its games.
+    fn take_next(&mut self, worker: WorkerId) -> Result<Option<u64>, TrainerError> {
+        let (sequence, before) = (self.ledger.cursors.get(&worker.0).copied().unwrap_or(0), self.window.total());
+        let Some((games, samples)) = self.take_in(ShardId { worker, sequence })? else { return Ok(None) };
+        let (ledger, reuse) = (&mut self.ledger, self.course.training.reuse);
+        ledger.cursors.insert(worker.0, sequence + 1);
+        ledger.status.games += games;
+        ledger.status.samples += samples;
+        // Uses that a sample missed before it left the window are not made up for on others.
+        let most = reuse * self.window.len(Part::Training) as f64 + self.course.training.batch_size as f64;
+        ledger.credit = (ledger.credit + reuse * (self.window.total() - before) as f64).min(most);
+        Ok(Some(games))
     }
 
     /// Adds a shard to the window if it is stored, and gives its games and samples. A damaged one has none.
@@ -279,7 +310,7 @@ impl<G: Game> Source<'_, G> {
         for _ in 0..rows {
             let Some(sample) = self.window.sample(part, random) else { break };
             let symmetry = random.random_range(0..self.spec.symmetries);
-            examples.push(&*self.course.encoder, &sample.state, symmetry, sample.policy, &sample.values);
+            examples.push(&*self.course.encoder, &sample, symmetry);
         }
         examples
     }

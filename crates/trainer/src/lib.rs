@@ -29,6 +29,7 @@ mod examples;
 mod learner;
 mod loss;
 mod optimiser;
+mod policy_gradient;
 
 pub use budget::{Budget, Limit};
 pub use course::{Course, TrainingConfig};

@@ -96,7 +96,7 @@ impl Optimiser {
         // The gradient of a part, and its summed losses.
         let backward = |weights: &Tensor, scale: &Tensor, examples: &Examples| {
             let flat = weights.to_kind(kind).detach().set_requires_grad(true);
-            let [policy, value] = loss::summed(network, &flat, examples);
+            let [policy, value] = loss::summed(network, config, &flat, examples);
             let total = (&policy + &value * config.value_weight) / batch_size as f64;
             let gradient =
                 Tensor::run_backward(&[if scaled { total * scale } else { total }], &[flat], false, false).remove(0);
@@ -153,7 +153,7 @@ impl Optimiser {
             };
             let (mut sums, mut samples) = (self.sums.zeros_like(), 0);
             for examples in batches {
-                sums += Tensor::stack(&loss::summed(&self.network, &flat, &examples), 0);
+                sums += Tensor::stack(&loss::summed(&self.network, &self.config, &flat, &examples), 0);
                 samples += examples.len() as u64;
             }
             Losses::mean(&sums, samples)

@@ -166,7 +166,7 @@ fn blob_examples(rows: usize) -> (Examples, Batch) {
         (Examples::new(&BlobEncoder.spec()), Batch::new(&BlobEncoder.spec()), &mut seeded(&[]));
     let mut round = Blob::series(&Default::default(), random).remove(0).start;
     for _ in 0..rows {
-        examples.push(&BlobEncoder, &round, 0, &[(0, 1.0)], &Values([1.0; 8]));
+        examples.push(&BlobEncoder, &replay::Sample::new(round.clone(), &[(0, 1.0)], Values([1.0; 8])), 0);
         batch.push(&BlobEncoder, &round, &round.moves(), true);
         round.play(random_move(&round, random).unwrap());
     }

@@ -69,7 +69,7 @@ fn answer<G: Notation>(state: &G, decision: &Decision<G::Move>) -> Value {
     let entry = |root: &mcts::RootMove<G::Move>| {
         let value = root.values.map(|values| rounded(values[mover] * G::SCORING.unit(), 4));
         let text = state.move_text(root.chosen);
-        json!({ "move": text, "prior": rounded(root.prior, 6), "visits": root.visits, "value": value })
+        json!({ "move": text, "prior": rounded(root.prior, 6), "visits": root.visits, "value": value, "proven": root.proven })
     };
     json!({ "best": state.move_text(decision.chosen), "moves": decision.moves.iter().map(entry).collect::<Vec<_>>() })
 }

@@ -92,13 +92,15 @@ fn report(file: Option<&Path>, grade: &Grade, json: bool) -> std::io::Result<()>
             "most_points": grade.most_points,
         }));
     }
+    let points = format!("; {} of {} points", grouped(grade.points as f64), grouped(grade.most_points as f64));
     print(format!(
-        "{}: {} mistakes in {} positions, {:.2}% (95% interval {:.2}% to {:.2}%)",
+        "{}: {} mistakes in {} positions, {:.2}% (95% interval {:.2}% to {:.2}%){}",
         file.as_deref().unwrap_or("In all"),
         grouped(grade.mistakes as f64),
         grouped(grade.positions as f64),
         100.0 * grade.mistake_rate(),
         100.0 * low,
-        100.0 * high
+        100.0 * high,
+        if grade.most_points > 2 * grade.positions { &points } else { "" }
     ))
 }

@@ -1,8 +1,8 @@
 use anyhow::Result;
 use arena::{Outcome, Player, Sprt};
-use game_rules::{Game, Scoring};
-use indicatif::{ProgressBar, ProgressFinish};
+use game_rules::{Notation, Scoring};
 
+use super::referee::Referee;
 use crate::arguments::Match;
 use crate::output::{grouped, interval_text, log, outcome_json, outcome_text, print, rounded};
 use crate::players::read_player;
@@ -12,7 +12,7 @@ const GAMES: u64 = 100;
 /// The most games of a match that SPRT is to end.
 const SPRT_GAMES: u64 = 100_000;
 
-pub(crate) fn play_match<G: Game>(game: &Registration<G>, arguments: &Match) -> Result<()> {
+pub(crate) fn play_match<G: Notation>(game: &Registration<G>, arguments: &Match) -> Result<()> {
     let (config, device) = super::configure(game, arguments.table.layers(), &arguments.settings)?;
     let sprt = arguments.sprt.map(|[low, high]| {
         let mut sprt = Sprt::new(low, high);
@@ -29,13 +29,13 @@ pub(crate) fn play_match<G: Game>(game: &Registration<G>, arguments: &Match) -> 
         log(format!("Playing on {device}."));
     }
 
-    let play = |player: &Player<G>| {
-        let bar = ProgressBar::new(contest.games).with_finish(ProgressFinish::AndClear);
-        contest.play_watched(player, &opponent, || bar.inc(1))
-    };
-    let (outcome, baseline) = (play(&player)?, baseline.as_ref().map(play).transpose()?);
+    let referee = Referee::new(game, contest, &arguments.files)?;
+    let play = |side| referee.play(side, (&arguments.opponent, &opponent));
+    let (outcome, forfeits) = play((&arguments.player, &player))?;
+    let baseline = arguments.baseline.as_deref().zip(baseline.as_ref()).map(play).transpose()?.map(|played| played.0);
     if arguments.settings.json {
         let mut fields = outcome_json(&outcome, G::SCORING);
+        fields["forfeits"] = forfeits.into();
         if let Some(baseline) = &baseline {
             let (gain, interval) = outcome.gain_over(baseline);
             let [low, high] = [0, 1].map(|end| interval.map(|interval| rounded(interval[end], 4)));
@@ -51,6 +51,9 @@ pub(crate) fn play_match<G: Game>(game: &Registration<G>, arguments: &Match) -> 
         print(format!("{name} against {}: {text} over {games} games, {distinct} distinct", arguments.opponent))
     };
     summary(&arguments.player, &outcome)?;
+    if forfeits > 0 {
+        print(format!("{forfeits} of them ended in a forfeit"))?;
+    }
     if let Some((name, baseline)) = arguments.baseline.as_ref().zip(baseline) {
         summary(name, &baseline)?;
         let (gain, interval) = outcome.gain_over(&baseline);

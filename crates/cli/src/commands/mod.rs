@@ -1,10 +1,14 @@
-//! Every command but `train`.
+//! Every command but `train` and `uci`.
 
 mod analyze;
 mod grade;
+mod import;
 mod matches;
 mod perft;
+mod pgn;
 mod preset;
+mod rate;
+mod referee;
 mod status;
 mod tournament;
 
@@ -14,9 +18,12 @@ use network::Device;
 
 pub(crate) use self::analyze::analyze;
 pub(crate) use self::grade::grade;
+pub(crate) use self::import::import;
 pub(crate) use self::matches::play_match;
 pub(crate) use self::perft::perft;
+pub(crate) use self::pgn::pgn;
 pub(crate) use self::preset::preset;
+pub(crate) use self::rate::{Ladder, rate};
 pub(crate) use self::status::status;
 pub(crate) use self::tournament::tournament;
 use crate::arguments::Settings;

@@ -63,7 +63,6 @@ impl<S> Config<S> {
         InvalidSetting::check("minutes", self.minutes, 0.001..=1e7)?;
         InvalidSetting::check("iterations", self.iterations, 0..=1_000_000_000)?;
         InvalidSetting::check("games_per_iteration", self.games_per_iteration, 1..=1_000_000_000)?;
-        InvalidSetting::check("search.simulations", self.search.simulations, 1..=mcts::MAX_SIMULATIONS)?;
         InvalidSetting::check("evaluation.batch_size", evaluation.batch_size, 1..=65_536)?;
         InvalidSetting::check("evaluation.lanes", evaluation.lanes, 1..=8)?;
         InvalidSetting::check("evaluation.timeout_microseconds", evaluation.timeout_microseconds, 0..=1_000_000)?;
@@ -80,6 +79,7 @@ impl<S> Config<S> {
         InvalidSetting::check("training.muon", training.muon, 0.0..=100.0)?;
         InvalidSetting::check("training.weight_decay", training.weight_decay, 0.0..=1.0)?;
         InvalidSetting::check("training.value_weight", training.value_weight, 0.0..=1000.0)?;
+        InvalidSetting::check("training.entropy", training.entropy, 0.0..=10.0)?;
         InvalidSetting::check("training.max_gradient_norm", training.max_gradient_norm, 0.001..=1e6)?;
         InvalidSetting::check("strength.simulations", strength.simulations, 0..=mcts::MAX_SIMULATIONS)?;
         InvalidSetting::check("strength.games", strength.games, 0..=1_000_000)?;

@@ -12,12 +12,15 @@ pub(super) fn comment(path: &str) -> Option<&'static str> {
         "games_per_iteration" => "An iteration ends with a kept model and a summary line.",
         "rules" => "The game's own options.",
         "network" => "Fixed for the life of a run.",
-        "network.body" => "mlp; resnet for games on a board; attention for an encoder with tokens.",
-        "network.blocks" => "Residual blocks of two layers, after the first layer.",
-        "network.width" => "Units or channels in each layer.",
+        "network.body" => "mlp; resnet or spiking for games on a board; attention for an encoder with tokens.",
+        "network.blocks" => "Residual blocks of two layers, after the first layer; or all the spiking layers.",
+        "network.width" => "Units or channels in each layer. Each spiking layer has twice those of the one before.",
+        "network.time_steps" => "The steps that a spiking network runs for.",
         "search" => "The search of self-play.",
         "search.method" => "The rule at the root: puct, gumbel, one-ply, one-ply-real-deal or rollout.",
-        "search.simulations" => "Simulations in each world. One-ply methods take one for each move instead.",
+        "search.simulations" => {
+            "Simulations in each world; one-ply methods take one a move. 0 learns by policy gradient."
+        }
         "search.worlds" => "Worlds to sample, in a game with hidden cards.",
         "search.leaves" => "Leaves that a tree may have in one batch, kept apart by virtual loss.",
         "search.noise" => "Explore at the root: Dirichlet noise under puct, Gumbel noise under gumbel.",
@@ -72,6 +75,7 @@ pub(super) fn comment(path: &str) -> Option<&'static str> {
         "training.warmup_steps" => "Steps over which the rate rises at the start of a budget.",
         "training.weight_decay" => "Decoupled weight decay.",
         "training.value_weight" => "The weight of the value loss beside the policy loss.",
+        "training.entropy" => "Without search, the weight of the policy's entropy, which keeps it exploring.",
         "training.max_gradient_norm" => "Longer gradients are scaled down to this.",
         "training.precision" => "auto, fp32, fp16 or bf16. Weights and the optimiser are always fp32.",
         "play" => "The search of `match` and `analyze`, with the same settings as `search`.",

@@ -23,6 +23,9 @@ use trainer::{Course, Limit, TrainingConfig};
 pub use self::layer::Layer;
 use crate::cores;
 
+/// Policy gradient learns only from moves that the policy might still make, so its window is this many shards.
+const FRESH_SHARDS: u64 = 4;
+
 /// Every setting of a run. `S` is its game's set-up. `tabula preset` prints them with what they mean.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -196,7 +199,7 @@ impl<S: Clone + Default> Config<S> {
         if job.config.games_per_thread == 0 {
             let rows =
                 if engine.lanes == 0 { engine.batch_size } else { engine.batch_size * (engine.lanes + 1) / threads };
-            let worlds = if G::HIDDEN { self.search.worlds } else { 1 };
+            let worlds = if G::HIDDEN && self.search.simulations > 0 { self.search.worlds } else { 1 };
             job.config.games_per_thread = rows.div_ceil((worlds * self.search.leaves) as usize).max(1);
         }
         job
@@ -215,6 +218,9 @@ impl<S: Clone + Default> Config<S> {
         let mut course = Course::new(encoder, self.network);
         (course.training, course.window, course.device, course.seed) =
             (self.training.clone(), self.window.clone(), device, self.seed);
+        if self.search.simulations == 0 {
+            course.window.most = course.window.most.min(FRESH_SHARDS * self.selfplay.shard_samples as u64);
+        }
         course.threads =
             if device == Device::Cpu { self.threads_on(device) } else { self.threads_on(device).div_ceil(3) };
         course

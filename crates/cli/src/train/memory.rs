@@ -1,7 +1,7 @@
 //! Fits batches to a GPU's free memory.
 
 use encoding::Spec;
-use network::{Body, Network};
+use network::{Architecture, Body, Network};
 
 use crate::Config;
 
@@ -15,6 +15,11 @@ fn per_row<S>(config: &Config<S>, spec: &Spec) -> [u64; 2] {
         Body::Resnet => spec.inputs[0].shape[..2].iter().product(),
         // A block of attention keeps about four times as much for each token as one of the others.
         Body::Attention => 4 * spec.tokens.iter().map(|kind| kind.count).sum::<usize>(),
+        // Every step has its own spikes, and the last block has most of the channels.
+        Body::Spiking => {
+            let Architecture { blocks, time_steps, .. } = config.network;
+            (spec.inputs[0].shape[..2].iter().product::<usize>() * time_steps) << blocks.saturating_sub(1)
+        }
         _ => 1,
     };
     let towers = if spec.width() > spec.public_width() { 2 } else { 1 };

@@ -13,7 +13,7 @@ use anyhow::Result;
 use game_rules::Game;
 use network::Network;
 
-pub(crate) use self::origin::Origin;
+pub(crate) use self::origin::{Origin, game_of_run};
 use self::run::Run;
 use self::session::Session;
 use crate::arguments::Train;

@@ -29,12 +29,10 @@ impl Origin {
         let file = is_file.then(|| Layer::from_file(path)).transpose()?;
         let name = if is_file { path.file_stem().unwrap_or_default() } else { path.as_os_str() };
         let folder = arguments.run.clone().unwrap_or_else(|| Path::new("runs").join(name));
-        if folder.to_str().is_some_and(|address| address.contains("://")) {
-            return Err(UsageError::of(format!("--run {}: a run must be a folder", folder.display())));
-        }
         let stored = stored_config(&folder)?;
 
-        let stored_game = stored.as_ref().and_then(|(_, layer)| layer.text("game"));
+        let stored_game = game_of_run(&folder)?;
+        let stored_game = stored_game.as_deref();
         let game = match &file {
             Some(file) => file.text("game").or(stored_game).ok_or_else(|| {
                 UsageError::of(format!(
@@ -52,12 +50,27 @@ impl Origin {
                 folder.display()
             )));
         }
-        let preset = if is_file { game } else { source }.to_owned();
+        let preset = if is_file || arguments.source.is_none() { game } else { source }.to_owned();
         Ok(Self { game: game.to_owned(), folder, preset, file, named: arguments.source.is_some(), stored })
     }
 }
 
+/// The game that a folder is a run of, by its configuration or else by what was imported into it.
+pub(crate) fn game_of_run(folder: &Path) -> Result<Option<String>> {
+    if let Some((_, layer)) = stored_config(folder)? {
+        return Ok(layer.text("game").map(str::to_owned));
+    }
+    if !folder.exists() {
+        return Ok(None);
+    }
+    let store = RunStore::open(folder)?;
+    Ok(store.workers()?.into_iter().find_map(|worker| store.imported_game(worker).transpose()).transpose()?)
+}
+
 fn stored_config(folder: &Path) -> Result<Option<(u32, Layer)>> {
+    if folder.to_str().is_some_and(|address| address.contains("://")) {
+        return Err(UsageError::of(format!("{}: a run must be a folder", folder.display())));
+    }
     if !folder.exists() {
         return Ok(None);
     }

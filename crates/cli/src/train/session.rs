@@ -108,13 +108,13 @@ impl<'a, G: Game> Session<'a, G> {
         let by_games = config.iterations > 0;
         while !interrupt::asked() {
             let iteration_over = |learner: &Learner<G>| learner.iteration_games() >= config.games_per_iteration;
-            let idle = self.learner.steps_owed() == 0 && !iteration_over(&self.learner);
+            let idle = self.learner.steps_owed() == 0 && !iteration_over(&self.learner) && !self.learner.is_importing();
             let playing = self.worker.wait(if idle { TURN / 5 } else { Duration::ZERO });
             let games = self.learner.status().games;
             self.learner.ingest(config.games_per_iteration)?;
             let drained = !playing && idle && games == self.learner.status().games;
 
-            if self.learner.steps_owed() as f64 > backlog {
+            if self.learner.steps_owed() as f64 > backlog || self.learner.is_importing() {
                 self.worker.play().pause();
             }
             let turn = Instant::now();
@@ -128,7 +128,7 @@ impl<'a, G: Game> Session<'a, G> {
                 self.display.losses(self.learner.take_losses()?);
                 self.display.held_out(self.learner.validate(VALIDATION_SAMPLES)?);
             }
-            if self.learner.steps_owed() as f64 <= backlog / 2.0 {
+            if self.learner.steps_owed() as f64 <= backlog / 2.0 && !self.learner.is_importing() {
                 self.worker.play().resume();
             }
 

@@ -1,13 +1,18 @@
 //! Chess on [`cozy_chess`], with the draws that a move generator leaves out: threefold repetition, fifty moves and
 //! insufficient material. Draws need no claim.
 
+mod algebraic;
+mod epd;
+mod mate;
 mod notation;
+pub mod pgn;
 
 use arrayvec::ArrayVec;
 pub use cozy_chess;
 use cozy_chess::{BitBoard, Board, Color, Move, Piece, Rank, Square, get_pawn_attacks};
 use serde::{Deserialize, Serialize};
 
+pub use self::epd::Epd;
 use crate::{Game, NoSetup, Notation, Random, RulesError, Seat, Status, Values};
 
 /// The plies without a capture or a pawn move that draw a game.
@@ -118,6 +123,10 @@ impl Game for Chess {
             moves.extend(of_piece);
             false
         });
+    }
+
+    fn winning_move(&self) -> Option<Move> {
+        mate::mate_in_one(&self.board)
     }
 
     /// Published perft counts play on through draws by rule.

@@ -1,8 +1,27 @@
-use cozy_chess::util::display_uci_move;
+use cozy_chess::util::{display_san_move, display_uci_move};
 use cozy_chess::{Board, BoardBuilder, BoardBuilderError, Color, File, Move, Piece, Rank, Square, get_king_moves};
 
-use super::{Chess, FIFTY_MOVES};
-use crate::{Notation, RulesError};
+use super::{Chess, FIFTY_MOVES, algebraic};
+use crate::text::excerpt;
+use crate::{Game, Notation, RulesError};
+
+impl Chess {
+    /// The position in FEN, with an en passant square only if the capture is legal.
+    pub fn fen(&self) -> String {
+        let (fen, passed) = (self.board.to_string(), self.en_passant().map(|square| square.to_string()));
+        let mut fields: Vec<&str> = fen.split(' ').collect();
+        fields[3] = passed.as_deref().unwrap_or("-");
+        fields.join(" ")
+    }
+
+    /// A move in standard algebraic notation.
+    ///
+    /// # Panics
+    /// If it is not legal.
+    pub fn san(&self, chosen: Move) -> String {
+        display_san_move(&self.board, chosen).to_string()
+    }
+}
 
 impl Notation for Chess {
     /// Reads a FEN, an EPD line or `start`. Counters may be missing, and castling rights or an en passant square
@@ -23,6 +42,21 @@ impl Notation for Chess {
     fn move_text(&self, chosen: Move) -> String {
         let usual = chosen.from.file() == File::E && matches!(chosen.to.file(), File::A | File::H);
         if usual { display_uci_move(&self.board, chosen).to_string() } else { chosen.to_string() }
+    }
+
+    /// Reads UCI's form, or standard or long algebraic notation. A draw that nobody has claimed is no obstacle.
+    fn parse_move(&self, text: &str) -> Result<Move, RulesError> {
+        let list = |moves: &[Move]| moves.iter().map(|&chosen| self.san(chosen)).collect::<Vec<_>>().join(", ");
+        match algebraic::meanings(&self.board, text)[..] {
+            [only] => Ok(only),
+            [] => {
+                let mut moves = Vec::new();
+                self.legal_moves(&mut moves);
+                let legal = if moves.is_empty() { "none".to_owned() } else { list(&moves) };
+                Err(RulesError::Move { text: excerpt(text), legal })
+            }
+            ref several => Err(RulesError::Ambiguous { text: excerpt(text), meanings: list(several) }),
+        }
     }
 }
 

@@ -53,10 +53,11 @@ impl<G: Game> RolloutSearch<G> {
         }
     }
 
-    pub fn start(&mut self, state: &G, random: &mut Random) {
+    pub fn start(&mut self, state: &G, among: Option<&[G::Move]>, random: &mut Random) {
         let Status::Turn(mover) = state.status() else { panic!("search starts on a seat's turn") };
         self.moves.clear();
         state.legal_moves(&mut self.moves);
+        crate::search::narrow(&mut self.moves, among);
         self.race.begin(&vec![0.0; self.moves.len()]);
         self.stage = if self.moves.len() == 1 { Stage::Done } else { Stage::Unevaluated(false) };
         (self.root, self.mover) = ((self.stage != Stage::Done).then(|| state.sample_world(random)), mover);
@@ -128,7 +129,7 @@ impl<G: Game> RolloutSearch<G> {
         softmax(&mut policy);
         let root_move = |(index, &chosen): (usize, &G::Move)| {
             let (prior, visits, values) = self.race.entry(index);
-            RootMove { chosen, prior, policy: policy[index], visits, values }
+            RootMove { chosen, prior, policy: policy[index], visits, values, proven: None }
         };
         let moves: Vec<_> = self.moves.iter().enumerate().map(root_move).collect();
         let (index, probability) = if temperature > 0.0 {

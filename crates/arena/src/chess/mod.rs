@@ -1,7 +1,14 @@
-//! What the arena knows of chess.
+//! What the arena knows of chess: a rule of thumb, test suites, and other people's engines.
+
+mod engine;
+mod process;
+mod suite;
 
 use game_rules::chess::cozy_chess::{Color, Piece};
 use game_rules::{Chess, Seat};
+
+pub use self::engine::{EngineError, UciConfig, UciEngine};
+pub use self::suite::read_solved;
 
 const PAWNS: [(Piece, f32); 5] =
     [(Piece::Pawn, 1.0), (Piece::Knight, 3.0), (Piece::Bishop, 3.0), (Piece::Rook, 5.0), (Piece::Queen, 9.0)];

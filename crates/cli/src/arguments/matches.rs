@@ -1,0 +1,120 @@
+//! The commands that play matches.
+
+use std::path::PathBuf;
+
+use clap::{Args, value_parser};
+
+use super::{Settings, finite};
+use crate::Layer;
+
+#[derive(Debug, Args)]
+pub(crate) struct Match {
+    /// The game
+    pub game: String,
+    /// random, rule-bot, greedy, alpha-beta:DEPTH, mcts:SIMULATIONS, uci:PATH[,NAME=VALUE]..., or MODEL[,SETTING=VALUE]...
+    pub player: String,
+    /// The same, for every other seat
+    pub opponent: String,
+    /// Games to play; in Blob, full games [default: 100, or at most 100000 with --sprt]
+    #[arg(long, value_parser = value_parser!(u64).range(1..=100_000_000))]
+    pub games: Option<u64>,
+    /// Stop once it is clear which of these two the player's Elo or margin is
+    #[arg(long, value_name = "LOW,HIGH", allow_hyphen_values = true, value_parser = pair)]
+    pub sprt: Option<[f64; 2]>,
+    /// Let this player play the same deals or openings too, and give the gain over it
+    #[arg(long, value_name = "PLAYER", conflicts_with = "sprt")]
+    pub baseline: Option<String>,
+    /// The chance of each wrong verdict of --sprt
+    #[arg(long, default_value_t = 0.05, requires = "sprt")]
+    pub error_rate: f64,
+    #[command(flatten)]
+    pub files: MatchFiles,
+    #[command(flatten)]
+    pub table: Table,
+    #[command(flatten)]
+    pub settings: Settings,
+}
+
+fn pair(text: &str) -> Result<[f64; 2], &'static str> {
+    let (low, high) = text.split_once(',').ok_or("expected two numbers, such as 0,20")?;
+    Ok([finite(low.trim())?, finite(high.trim())?])
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Tournament {
+    /// The run whose models are rated
+    pub run: PathBuf,
+    /// The player that is rated 0 [default: the last of the preset's strength.opponents]
+    #[arg(long, value_name = "PLAYER")]
+    pub anchor: Option<String>,
+    /// Another player to rate
+    #[arg(long, value_name = "PLAYER")]
+    pub with: Vec<String>,
+    /// The most of the run's models, evenly spaced and ending with the newest
+    #[arg(long, default_value_t = 8, value_parser = value_parser!(u64).range(1..=64))]
+    pub models: u64,
+    /// Games between each pair
+    #[arg(long, default_value_t = 200, value_parser = value_parser!(u64).range(1..=100_000_000))]
+    pub games: u64,
+    /// The models' simulations for each move; 0 is the policy alone
+    #[arg(long, default_value_t = 0, value_parser = value_parser!(u32).range(0..=i64::from(mcts::MAX_SIMULATIONS)))]
+    pub simulations: u32,
+    #[command(flatten)]
+    pub table: Table,
+    #[command(flatten)]
+    pub settings: Settings,
+}
+
+/// The table that Blob's matches are played at.
+#[derive(Debug, Args)]
+pub(crate) struct Table {
+    /// Short for --set rules.players=N
+    #[arg(long)]
+    pub players: Option<u64>,
+    /// Short for --set rules.cards=N
+    #[arg(long)]
+    pub cards: Option<u64>,
+}
+
+impl Table {
+    pub fn layers(&self) -> Vec<Layer> {
+        let fields = [("rules.players", self.players), ("rules.cards", self.cards)];
+        fields.into_iter().filter_map(|(path, value)| Some(Layer::of(path, value?))).collect()
+    }
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Rate {
+    /// A model file, or a run for its newest model
+    pub model: PathBuf,
+    /// Games against each opponent
+    #[arg(long, default_value_t = 100, value_parser = value_parser!(u64).range(2..=1_000_000))]
+    pub games: u64,
+    /// Simulations for each move; 0 is the policy alone [default: the preset's `play`]
+    #[arg(long, value_parser = value_parser!(u32).range(0..=i64::from(mcts::MAX_SIMULATIONS)))]
+    pub simulations: Option<u32>,
+    /// The program [default: stockfish, on the PATH or in /usr/games]
+    #[arg(long, value_name = "PATH")]
+    pub stockfish: Option<PathBuf>,
+    /// Its milliseconds for a move
+    #[arg(long, default_value_t = 100, value_parser = value_parser!(u32).range(1..=3_600_000))]
+    pub movetime: u32,
+    #[command(flatten)]
+    pub files: MatchFiles,
+    #[command(flatten)]
+    pub settings: Settings,
+}
+
+/// Where a match's openings come from, and where its games go.
+#[derive(Debug, Args)]
+pub(crate) struct MatchFiles {
+    /// Openings, as PGN or as one position a line. Each is played from every seat [default: a few random plies]
+    #[arg(long, value_name = "FILE")]
+    pub book: Option<PathBuf>,
+    /// The most plies to take from each game of the book
+    #[arg(long, default_value_t = 16, requires = "book")]
+    pub book_plies: usize,
+    /// Add the games to this file
+    #[arg(long, value_name = "FILE")]
+    pub pgn: Option<PathBuf>,
+}

@@ -1,0 +1,112 @@
+//! The command line.
+
+mod matches;
+mod positions;
+mod records;
+mod train;
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::{Args, Parser, Subcommand, value_parser};
+
+pub(crate) use self::matches::{Match, MatchFiles, Rate, Tournament};
+pub(crate) use self::positions::{Analyze, Grade, Perft, Uci};
+pub(crate) use self::records::{Import, Pgn};
+pub(crate) use self::train::Train;
+use crate::Layer;
+
+/// Trains game-playing agents from nothing by self-play.
+#[derive(Debug, Parser)]
+#[command(name = "tabula", version)]
+pub(crate) struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+}
+
+#[derive(Debug, Subcommand)]
+pub(crate) enum Command {
+    /// Trains a model, or goes on with a run
+    #[command(after_help = "Example: tabula train connect-four --minutes 10 --set network.width=192")]
+    Train(Train),
+    /// Prints a preset as commented RON, or lists the presets
+    #[command(after_help = "Example: tabula preset blob > mine.ron")]
+    Preset {
+        /// The preset to print
+        name: Option<String>,
+    },
+    /// Says where a run stands
+    #[command(after_help = "Example: tabula status runs/blob --json")]
+    Status {
+        /// The run's folder
+        run: PathBuf,
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Counts the sequences of legal moves, to check the rules
+    #[command(after_help = "Example: tabula perft chess --depth 5")]
+    Perft(Perft),
+    /// Searches positions, one a line, and answers each in order
+    #[command(after_help = "Example: echo 4453 | tabula analyze runs/connect-four --positions - --simulations 600")]
+    Analyze(Analyze),
+    /// Plays one player against another in every other seat
+    #[command(after_help = "Example: tabula match blob runs/blob,simulations=0 rule-bot --games 2000")]
+    Match(Match),
+    /// Rates a run's models against one another and a fixed player
+    #[command(after_help = "Example: tabula tournament runs/connect-four --anchor alpha-beta:4 --games 200")]
+    Tournament(Tournament),
+    /// Counts a model's mistakes on positions whose answers are known
+    #[command(after_help = "Example: tabula grade runs/connect-four --positions fixtures/connect-four/solved.txt")]
+    Grade(Grade),
+    /// Rates a model on a ladder of bots and, in chess, Stockfish
+    #[command(after_help = "Example: tabula rate runs/chess --simulations 200 --book openings.epd")]
+    Rate(Rate),
+    /// Plays chess for a GUI, through the Universal Chess Interface
+    #[command(after_help = "Example: tabula uci runs/chess")]
+    Uci(Uci),
+    /// Adds games from PGN to a run, for training to start from
+    #[command(after_help = "Example: tabula import games.pgn --run runs/taught")]
+    Import(Import),
+    /// Prints a run's games of self-play as PGN
+    #[command(after_help = "Example: tabula pgn runs/chess --last 20 > games.pgn")]
+    Pgn(Pgn),
+}
+
+/// The flags of every command that runs a network.
+#[derive(Debug, Args)]
+pub(crate) struct Settings {
+    /// auto, cpu or cuda:N
+    #[arg(long)]
+    pub device: Option<String>,
+    /// Search threads [default: fit the machine]
+    #[arg(long, value_parser = value_parser!(u64).range(1..=1024))]
+    pub threads: Option<u64>,
+    /// All randomness follows from this
+    #[arg(long)]
+    pub seed: Option<u64>,
+    /// Change a setting; `tabula preset NAME` shows them all
+    #[arg(long, value_name = "PATH=VALUE")]
+    pub set: Vec<String>,
+    /// Print results as JSON Lines
+    #[arg(long)]
+    pub json: bool,
+}
+
+impl Settings {
+    /// `--seed` and `--set`.
+    pub fn changes(&self) -> Result<Vec<Layer>> {
+        let seed = self.seed.map(|seed| Ok(Layer::of("seed", seed)));
+        seed.into_iter().chain(self.set.iter().map(|assignment| Layer::from_assignment(assignment))).collect()
+    }
+
+    /// The flags that belong to this machine, which a run does not store.
+    pub fn machine(&self) -> Vec<Layer> {
+        let device = self.device.as_ref().map(|device| Layer::of("device", device));
+        device.into_iter().chain(self.threads.map(|threads| Layer::of("threads", threads))).collect()
+    }
+}
+
+fn finite(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|number: &f64| number.is_finite()).ok_or("expected a number")
+}

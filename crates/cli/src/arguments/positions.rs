@@ -1,0 +1,59 @@
+//! The commands that take positions.
+
+use std::path::PathBuf;
+
+use clap::{Args, value_parser};
+
+use super::Settings;
+
+#[derive(Debug, Args)]
+pub(crate) struct Perft {
+    /// The game
+    pub game: String,
+    /// The moves in a sequence
+    #[arg(long, value_parser = value_parser!(u32).range(0..=64))]
+    pub depth: u32,
+    /// Where to start [default: the opening position]
+    #[arg(long)]
+    pub position: Option<String>,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Analyze {
+    /// A model file, or a run for its newest model
+    pub model: PathBuf,
+    /// A file with one position a line; `-` is standard input
+    #[arg(long, value_name = "FILE")]
+    pub positions: PathBuf,
+    /// Simulations for each position, over all worlds; 0 is the policy alone [default: the preset's `play`]
+    #[arg(long, value_parser = value_parser!(u32).range(0..=i64::from(mcts::MAX_SIMULATIONS)))]
+    pub simulations: Option<u32>,
+    #[command(flatten)]
+    pub settings: Settings,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Grade {
+    /// A model file, or a run for its newest model
+    pub model: PathBuf,
+    /// Files with one solved position a line; `-` is standard input
+    #[arg(long, value_name = "FILE", num_args = 1.., required = true)]
+    pub positions: Vec<PathBuf>,
+    /// Simulations for each position; 0 is the policy alone [default: the preset's `play`]
+    #[arg(long, value_parser = value_parser!(u32).range(0..=i64::from(mcts::MAX_SIMULATIONS)))]
+    pub simulations: Option<u32>,
+    #[command(flatten)]
+    pub settings: Settings,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Uci {
+    /// A chess model's file, or a run for its newest model [default: the option Model names it]
+    pub model: Option<PathBuf>,
+    /// auto, cpu or cuda:N
+    #[arg(long, default_value = "auto")]
+    pub device: String,
+    /// Change a setting, such as play.exploration
+    #[arg(long, value_name = "PATH=VALUE")]
+    pub set: Vec<String>,
+}

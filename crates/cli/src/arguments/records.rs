@@ -1,0 +1,27 @@
+//! The commands that carry games into and out of a run.
+
+use std::path::PathBuf;
+
+use clap::{Args, value_parser};
+
+#[derive(Debug, Args)]
+pub(crate) struct Import {
+    /// PGN files; `-` is standard input
+    #[arg(required = true)]
+    pub files: Vec<PathBuf>,
+    /// The run's folder, new or old [default: runs/chess]
+    #[arg(long)]
+    pub run: Option<PathBuf>,
+    /// Print results as JSON Lines
+    #[arg(long)]
+    pub json: bool,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Pgn {
+    /// The run's folder
+    pub run: PathBuf,
+    /// Only this many, the newest
+    #[arg(long, value_name = "GAMES", value_parser = value_parser!(u64).range(1..=1_000_000))]
+    pub last: Option<u64>,
+}

@@ -1,0 +1,98 @@
+//! What `setoption` sets.
+
+use std::ops::RangeInclusive;
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Result, anyhow};
+use game_rules::text::excerpt;
+use game_rules::{Chess, NoSetup};
+use network::Device;
+
+use crate::arguments::Uci;
+use crate::error::unknown;
+use crate::{Config, Layer, Registration};
+
+const NAMES: [&str; 8] = ["model", "device", "batch", "multipv", "move overhead", "hash", "ponder", "uci_showwdl"];
+const BATCH: RangeInclusive<u32> = 0..=4096;
+const MULTI_PV: RangeInclusive<u32> = 1..=256;
+const OVERHEAD: RangeInclusive<u32> = 0..=10_000;
+const HASH: RangeInclusive<u32> = 1..=65_536;
+/// What a batch of 0 means on a CPU and on a GPU.
+const USUAL_BATCH: [u32; 2] = [16, 128];
+
+pub(super) struct Options {
+    pub model: Option<PathBuf>,
+    device: String,
+    batch: u32,
+    pub multi_pv: u32,
+    overhead: u32,
+    hash: u32,
+    pub show_wdl: bool,
+}
+
+impl Options {
+    pub fn new(arguments: &Uci) -> Self {
+        let (model, device) = (arguments.model.clone(), arguments.device.clone());
+        Self { model, device, batch: 0, multi_pv: 1, overhead: 30, hash: 512, show_wdl: true }
+    }
+
+    pub fn declarations(&self) -> String {
+        let spin = |name: &str, value: u32, range: RangeInclusive<u32>| {
+            format!("option name {name} type spin default {value} min {} max {}", range.start(), range.end())
+        };
+        let model = self.model.as_ref().map_or("<empty>".to_owned(), |path| path.display().to_string());
+        [
+            format!("option name Model type string default {}", model.replace(char::is_control, " ")),
+            format!("option name Device type string default {}", self.device.trim()),
+            spin("Batch", self.batch, BATCH),
+            spin("MultiPV", self.multi_pv, MULTI_PV),
+            spin("Move Overhead", self.overhead, OVERHEAD),
+            spin("Hash", self.hash, HASH),
+            "option name Ponder type check default false".to_owned(),
+            format!("option name UCI_ShowWDL type check default {}", self.show_wdl),
+        ]
+        .join("\n")
+    }
+
+    /// Sets one, and says whether the model must be loaded again.
+    pub fn set(&mut self, name: &str, value: &str) -> Result<bool> {
+        let refusal = |allowed: String| anyhow!("{name} takes {allowed}, not `{}`", excerpt(value));
+        let spin = |range: RangeInclusive<u32>| {
+            let number = value.parse().ok().filter(|number| range.contains(number));
+            number.ok_or_else(|| refusal(format!("{} to {}", range.start(), range.end())))
+        };
+        let check = || value.to_ascii_lowercase().parse::<bool>().map_err(|_| refusal("true or false".to_owned()));
+        let name = name.to_ascii_lowercase();
+        match name.as_str() {
+            "model" => self.model = (!["", "<empty>"].contains(&value)).then(|| value.trim_matches('"').into()),
+            "device" => self.device = Device::find(value).map(|_| value.to_owned())?,
+            "batch" => self.batch = spin(BATCH)?,
+            "multipv" => self.multi_pv = spin(MULTI_PV)?,
+            "move overhead" | "moveoverhead" => self.overhead = spin(OVERHEAD)?,
+            "hash" => self.hash = spin(HASH)?,
+            "ponder" => check().map(drop)?,
+            "uci_showwdl" => self.show_wdl = check()?,
+            _ => return Err(unknown("option", &excerpt(&name), NAMES)),
+        }
+        Ok(["model", "device", "batch"].contains(&name.as_str()))
+    }
+
+    pub fn overhead(&self) -> Duration {
+        Duration::from_millis(self.overhead.into())
+    }
+
+    /// The bytes that a tree may fill. The rest of `Hash` is for its copies, as it grows and as it moves to a subtree.
+    pub fn tree_bytes(&self) -> usize {
+        ((self.hash as usize) << 20) / 3
+    }
+
+    /// The preset under `changes` and these options.
+    pub fn configure(&self, game: &Registration<Chess>, changes: &[Layer]) -> Result<(Config<NoSetup>, Device)> {
+        let device = Layer::device(&[Layer::of("device", &self.device)])?;
+        let batch = if self.batch == 0 { USUAL_BATCH[usize::from(device != Device::Cpu)] } else { self.batch };
+        let own = [("play.leaves", batch), ("evaluation.batch_size", batch), ("evaluation.timeout_microseconds", 0)];
+        let layers = [changes, &own.map(|(path, value)| Layer::of(path, value))].concat();
+        Ok((game.configure(&layers, device)?, device))
+    }
+}

@@ -1,0 +1,34 @@
+//! Files of whole games, in a game's own format.
+
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use game_rules::{Game, ReadError, Transcript};
+
+use crate::lines::open;
+use crate::output::log;
+
+type Games<G> = Box<dyn Iterator<Item = Result<Transcript<G>, ReadError>>>;
+
+pub(crate) struct GameFormat<G: Game> {
+    pub read: fn(Box<dyn Read + Send>) -> Games<G>,
+    pub write: fn(&Transcript<G>) -> String,
+}
+
+impl<G: Game> GameFormat<G> {
+    /// Hands each game of a file to `take`. It names those that cannot be read, and gives their number.
+    pub fn read_file(&self, path: &Path, mut take: impl FnMut(Transcript<G>) -> Result<()>) -> Result<u64> {
+        let mut skipped = 0;
+        for game in (self.read)(open(path)?) {
+            match game {
+                Err(error @ ReadError::Skipped { .. }) => {
+                    log(format!("warning: skipped a game: {}, {error}", path.display()));
+                    skipped += 1;
+                }
+                game => take(game.with_context(|| format!("cannot read {}", path.display()))?)?,
+            }
+        }
+        Ok(skipped)
+    }
+}

@@ -1,0 +1,25 @@
+//! Portable Game Notation.
+//!
+//! ```
+//! use game_rules::chess::pgn;
+//!
+//! let game = pgn::Reader::new("1. f3 e5 {why not} 2. g4?? (2. e4) Qh4#".as_bytes()).next().unwrap()?;
+//! assert!(pgn::write(&game).ends_with("1. f3 e5 2. g4 Qh4# 0-1\n"));
+//! # Ok::<(), game_rules::ReadError>(())
+//! ```
+
+mod reader;
+mod tokens;
+mod writer;
+
+pub use self::reader::Reader;
+pub use self::writer::write;
+
+/// The longest line, in bytes.
+pub const LONGEST_LINE: usize = 1 << 20;
+/// The most variations within one another.
+pub const DEEPEST_NESTING: usize = 256;
+/// The most plies in a main line.
+pub const MOST_PLIES: usize = 20_000;
+/// The most bytes in all the tags of a game.
+pub const LONGEST_TAGS: usize = 1 << 16;

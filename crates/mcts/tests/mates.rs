@@ -1,0 +1,81 @@
+//! Proofs of short mates, and the search that an engine drives: in steps, among some moves, with a line to show.
+
+#[path = "../../game-rules/tests/shared/mod.rs"]
+mod shared;
+#[allow(dead_code, reason = "the toy games are for other tests")]
+mod toys;
+
+use game_rules::{Chess, Game, Notation, Seat, Status, seeded};
+use mcts::{Leaf, Method, Search, SearchConfig};
+use toys::{finish, ignorant};
+
+fn search(method: Method, simulations: u32) -> Search<Chess> {
+    let mut config = SearchConfig::default();
+    (config.method, config.simulations, config.leaves) = (method, simulations, 8);
+    Search::new(config)
+}
+
+/// Sure of the first move, and that the mover is lost.
+fn stubborn(leaf: &Leaf<Chess>) -> (Vec<f32>, [f32; 8]) {
+    ((0..leaf.moves.len()).map(|place| -20.0 * place as f32).collect(), [-1.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0])
+}
+
+#[test]
+fn every_public_mate_in_one_or_two_is_proven_whatever_the_network_says() {
+    let Some(problems) = shared::read("chess/mates/all_solutions_1_2.jsonl") else { return };
+    assert_eq!(problems.lines().count(), 944);
+    for (line, method) in problems.lines().flat_map(|line| [(line, Method::Puct), (line, Method::Gumbel)]) {
+        let problem: serde_json::Value = serde_json::from_str(line).unwrap();
+        let (mut state, random) = (Chess::parse_position(problem["fen"].as_str().unwrap()).unwrap(), &mut seeded(&[]));
+        let mut search = search(method, 16);
+        search.start_among(&state, &state.moves(), random);
+        finish(&mut search, random, stubborn);
+        let decision = search.decide(0.0, random);
+        let plies = 2 * problem["mate_in"].as_u64().unwrap() as u16 - 1;
+        assert!(problem["solutions"].as_array().unwrap().contains(&state.move_text(decision.chosen).into()), "{line}");
+        assert_eq!(decision.moves.iter().find(|root| root.chosen == decision.chosen).unwrap().proven, Some(plies));
+        let variation = search.line(decision.chosen);
+        variation.iter().for_each(|&chosen| state.play(chosen));
+        assert!(search.is_proven() && variation.len() == usize::from(plies) && state.result() != Default::default());
+    }
+}
+
+#[test]
+fn mate_in_three_is_proven_by_the_tree() {
+    let (mut state, random) = (Chess::parse_position("5K1k/6R1/8/3b2P1/5p2/p6p/q7/8 w - -").unwrap(), &mut seeded(&[]));
+    let mut search = search(Method::Puct, 1);
+    search.start(&state, random);
+    while !search.is_proven() {
+        search.extend(100);
+        finish(&mut search, random, ignorant);
+        assert!(search.simulations() % 100 == 1 && search.simulations() < 100_000);
+    }
+    let variation = search.line(search.decide(0.0, random).chosen);
+    variation.iter().for_each(|&chosen| state.play(chosen));
+    assert!(variation.len() == 5 && state.status() == Status::Over && state.result()[Seat::new(0)] == 1.0);
+}
+
+#[test]
+fn search_among_some_moves_ignores_a_mate_outside_them() {
+    let (state, random) = (Chess::parse_position("6k1/5ppp/8/8/8/8/8/R3K3 w - -").unwrap(), &mut seeded(&[]));
+    let (mut search, only) = (search(Method::Puct, 50), state.parse_move("Kd1").unwrap());
+    search.start_among(&state, &[only], random);
+    finish(&mut search, random, ignorant);
+    let decision = search.decide(0.0, random);
+    assert_eq!((decision.chosen, decision.moves.len(), decision.moves[0].visits), (only, 1, 50));
+}
+
+#[test]
+fn stopped_search_keeps_its_tree() {
+    let (mut state, random, mut search) = (Chess::default(), &mut seeded(&[]), search(Method::Puct, 300));
+    search.start(&state, random);
+    finish(&mut search, random, ignorant);
+    search.extend(100);
+    search.gather(8, random, |_| {});
+    search.stop();
+    let (chosen, before) = (search.decide(0.0, random).chosen, search.memory());
+    state.play(chosen);
+    search.advance(chosen);
+    search.start(&state, random);
+    assert!(search.visits() > 10 && search.memory() < before / 2);
+}
