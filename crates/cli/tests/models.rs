@@ -30,3 +30,10 @@ fn connect_four_model_finds_most_solved_moves() {
     let grade = sandbox.ok("grade connect-four.safetensors --positions solved.txt --simulations 16 --json").json();
     assert!(grade[0]["positions"] == 4000 && grade[0]["mistake_rate"].as_f64() < Some(0.12), "{grade:?}");
 }
+
+#[test]
+fn chess_model_beats_the_greedy_player_without_search() {
+    let sandbox = sandbox_with(&["models/chess.safetensors"]);
+    let outcome = sandbox.ok("match chess chess.safetensors,simulations=0 greedy --games 60 --json").json().remove(0);
+    assert!(outcome["score"].as_f64() > Some(0.65), "{outcome}");
+}
