@@ -2,12 +2,12 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use game_rules::rand::RngExt;
 use game_rules::rand::seq::SliceRandom;
 use game_rules::{Notation, Status, Transcript, seeded};
 
-use crate::lines::{lines, open, too_long};
+use crate::lines::{entries, lines, open};
 use crate::output::log;
 use crate::{Registration, UsageError};
 
@@ -42,7 +42,14 @@ pub(crate) fn read_book<G: Notation>(
                 Ok(())
             })?;
         }
-        _ => read_positions(path, |position| offer(Transcript::new(position)))?,
+        _ => {
+            for entry in entries(path, open(path)?, G::parse_position) {
+                match entry? {
+                    Ok(position) => offer(Transcript::new(position)),
+                    Err(fault) => log(format!("warning: skipped an opening: {fault}")),
+                }
+            }
+        }
     }
     if book.is_empty() {
         return Err(UsageError::of(format!("{} holds no opening that can be played on from", path.display())));
@@ -55,18 +62,4 @@ fn holds_games(path: &Path) -> Result<bool> {
     let first = lines(open(path)?).map_while(Result::ok).find(|line| line.as_deref() != Some("")).flatten();
     let named = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pgn"));
     Ok(named || first.is_some_and(|line| line.starts_with('[') || line.starts_with("1.")))
-}
-
-fn read_positions<G: Notation>(path: &Path, mut take: impl FnMut(G)) -> Result<()> {
-    for (number, line) in (1_u64..).zip(lines(open(path)?)) {
-        let line = line.with_context(|| format!("cannot read {}", path.display()))?;
-        if line.as_ref().is_some_and(|line| line.is_empty() || line.starts_with('#')) {
-            continue;
-        }
-        match line.ok_or_else(too_long).and_then(|line| G::parse_position(&line).map_err(|error| error.to_string())) {
-            Ok(position) => take(position),
-            Err(cause) => log(format!("warning: skipped an opening: {}, line {number}: {cause}", path.display())),
-        }
-    }
-    Ok(())
 }

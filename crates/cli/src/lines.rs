@@ -3,7 +3,8 @@
 use std::io::{self, Read};
 use std::path::Path;
 
-use game_rules::text;
+use anyhow::Context;
+use game_rules::{RulesError, text};
 
 use crate::UsageError;
 
@@ -33,4 +34,19 @@ pub fn read_text(path: &Path, limit: u64) -> io::Result<String> {
 /// Each line, trimmed, or `None` for one over [`LONGEST_LINE`].
 pub(crate) fn lines(source: impl Read) -> impl Iterator<Item = io::Result<Option<String>>> {
     text::Lines::new(source, LONGEST_LINE)
+}
+
+/// What `parse` makes of each line but the blank ones and `#` comments. A bad one is named by file, line and cause.
+pub(crate) fn entries<T>(
+    path: &Path,
+    source: impl Read,
+    parse: fn(&str) -> Result<T, RulesError>,
+) -> impl Iterator<Item = anyhow::Result<Result<T, String>>> {
+    let remark = |line: &str| line.is_empty() || line.starts_with('#');
+    let filled = (1_u64..).zip(lines(source)).filter(move |(_, line)| !matches!(line, Ok(Some(line)) if remark(line)));
+    filled.map(move |(number, line)| {
+        let line = line.with_context(|| format!("cannot read {}", path.display()))?;
+        let entry = line.ok_or_else(too_long).and_then(|line| parse(&line).map_err(|error| error.to_string()));
+        Ok(entry.map_err(|cause| format!("{}, line {number}: {cause}", path.display())))
+    })
 }

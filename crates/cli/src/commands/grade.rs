@@ -1,12 +1,12 @@
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use arena::{Grade, Searcher, Solved};
 use game_rules::Game;
 use serde_json::json;
 
 use crate::arguments;
-use crate::lines::{lines, open, too_long};
+use crate::lines::{entries, open};
 use crate::models::Loaded;
 use crate::output::{grouped, log, print, rounded};
 use crate::registration::ReadSolved;
@@ -49,15 +49,11 @@ impl<G: Game> Grader<G> {
     /// Grades one file, and names each line that cannot be read.
     fn grade(&mut self, path: &Path, source: impl std::io::Read) -> Result<Grade> {
         let (mut grade, mut chunk) = (Grade::default(), Vec::new());
-        for (number, line) in (1_u64..).zip(lines(source)) {
-            let line = line.with_context(|| format!("cannot read {}", path.display()))?;
-            if line.as_ref().is_some_and(|line| line.is_empty() || line.starts_with('#')) {
-                continue;
-            }
-            match line.ok_or_else(too_long).and_then(|line| (self.read)(&line).map_err(|error| error.to_string())) {
+        for entry in entries(path, source, self.read) {
+            match entry? {
                 Ok(solved) => chunk.push(solved),
-                Err(error) => {
-                    log(format!("{}, line {number}: {error}", path.display()));
+                Err(fault) => {
+                    log(fault);
                     self.bad_lines += 1;
                 }
             }
