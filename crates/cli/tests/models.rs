@@ -35,5 +35,5 @@ fn connect_four_model_finds_most_solved_moves() {
 fn chess_model_beats_the_greedy_player_without_search() {
     let sandbox = sandbox_with(&["models/chess.safetensors"]);
     let outcome = sandbox.ok("match chess chess.safetensors,simulations=0 greedy --games 60 --json").json().remove(0);
-    assert!(outcome["score"].as_f64() > Some(0.65), "{outcome}");
+    assert!(outcome["score"].as_f64() > Some(0.85), "{outcome}");
 }

@@ -59,12 +59,16 @@ pub struct Spec {
     pub version: u32,
     /// The inputs, in the order of a row.
     pub inputs: Vec<Input>,
-    /// The shape of the policy. One that starts with a board's rows and columns is predicted cell by cell.
+    /// The shape of the policy. One that starts with a board's rows and columns is predicted cell by cell, and one
+    /// that is those twice has a logit for each pair of cells: the product of a vector of each.
     pub policy: Vec<usize>,
     /// The values to predict, one for each seat from the mover on.
     pub seats: usize,
     /// Whether values lie between -1 and 1.
     pub bounded: bool,
+    /// Whether a board's value is read from a sum over its cells, so that what is learnt of one holds for all.
+    #[serde(default)]
+    pub pooled: bool,
     /// The number of views of a state.
     pub symmetries: usize,
     /// The inputs as tokens, if an attention network can read them.
@@ -83,6 +87,7 @@ impl Spec {
             policy: policy.to_vec(),
             seats,
             bounded: G::SCORING == Scoring::WinLoss,
+            pooled: false,
             symmetries: 1,
             tokens: Vec::new(),
         }
@@ -104,6 +109,16 @@ impl Spec {
     /// Sets the number of views of a state.
     pub fn symmetries(self, symmetries: usize) -> Self {
         Self { symmetries, ..self }
+    }
+
+    /// Has the value read from a sum over the board's cells.
+    pub fn pooled(self) -> Self {
+        Self { pooled: true, ..self }
+    }
+
+    /// Whether the policy has a logit for each pair of this board's cells.
+    pub fn pairs_cells(&self, board: [usize; 2]) -> bool {
+        self.policy == [board, board].as_flattened()
     }
 
     /// The features in a row.

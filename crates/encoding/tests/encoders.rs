@@ -93,6 +93,20 @@ fn bare_fen_encodes_as_the_position_reached_in_play() {
     assert_eq!(encoded(&ChessEncoder, &state, &state.moves(), 0), encoded(&ChessEncoder, &bare, &bare.moves(), 0));
 }
 
+#[test]
+fn chess_shows_material_at_risk_and_tells_promotions_apart() {
+    let state = Chess::parse_position("2r1k3/1P6/8/3p4/4Q2n/3P4/8/4K3 b - -").unwrap();
+    let (features, _) = encoded(&ChessEncoder, &state, &[], 0);
+    let at = |square: cozy_chess::Square, plane: usize| features[32 * square.flip_rank() as usize + plane] / (ONE / 4);
+    use cozy_chess::Square::{C8, E4, E8, H4};
+    assert_eq!([at(C8, 16), at(H4, 16), at(E4, 17), at(E8, 16), at(E8, 28)], [5, 3, 6, 0, 9 - 11]);
+
+    let state = Chess::parse_position("r1r1k3/1P6/8/8/8/8/8/4K3 w - -").unwrap();
+    let (_, indices) = encoded(&ChessEncoder, &state, &state.moves(), 0);
+    let of_pawn = indices.iter().map(|index| index.index()).filter(|index| index / 64 == 49);
+    assert_eq!(of_pawn.collect::<std::collections::HashSet<_>>().len(), 12);
+}
+
 /// The same position with the colours exchanged.
 fn colours_swapped(fen: &str) -> Chess {
     let swap = |text: &str| -> String {

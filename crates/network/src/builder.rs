@@ -10,6 +10,8 @@ use crate::{Architecture, Body, Parameter};
 const ALIGNMENT: usize = 64;
 /// The channels that a ResNet's heads keep of each cell before a dense layer.
 const SQUEEZED: usize = 8;
+/// The fewest numbers that stand for a cell as one end of a move.
+const SHORTEST_END: usize = 16;
 /// How much wider than a token the dense layers between attentions are.
 const EXPANSION: usize = 2;
 const MAX_TOKENS: usize = 1024;
@@ -52,6 +54,9 @@ impl Builder {
         let logits = spec.policy_size();
         let policy = match board {
             None => vec![builder.output("policy", logits, width)],
+            Some(board) if spec.pairs_cells(board) => {
+                vec![builder.layer("policy.ends", &[2 * (hidden / 2).max(SHORTEST_END), width], 0.7)]
+            }
             Some(board) if spec.policy.starts_with(&board) => vec![builder.output("policy", logits / cells, width)],
             Some(_) => vec![
                 builder.layer("policy.squeeze", &[SQUEEZED, width], 1.4),
@@ -60,8 +65,9 @@ impl Builder {
         };
         let mut value = Vec::new();
         if board.is_some() {
-            value.push(builder.layer("value.squeeze", &[SQUEEZED, width], 1.4));
-            value.push(builder.layer("value.hidden", &[hidden, SQUEEZED * cells], 1.4));
+            let (each, all) = if spec.pooled { (hidden, hidden) } else { (SQUEEZED, SQUEEZED * cells) };
+            value.push(builder.layer("value.squeeze", &[each, width], 1.4));
+            value.push(builder.layer("value.hidden", &[hidden, all], 1.4));
         }
         value.push(builder.output("value", spec.seats, hidden));
         Ok(Layers { parameters: builder.0, board, public, world, policy, value })

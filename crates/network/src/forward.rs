@@ -91,6 +91,11 @@ impl Weights {
 
     fn policy_head(&self, trunk: &Trunk) -> Tensor {
         match trunk {
+            Trunk::Dense(trunk) if self.network.board.is_some_and(|board| self.network.spec().pairs_cells(board)) => {
+                let ends = self.linear(self.network.policy[0], &trunk.flatten(1, 2)).chunk(2, 2);
+                let scale = (ends[0].size()[2] as f64).powf(-0.5);
+                (&ends[0] * scale).bmm(&ends[1].transpose(1, 2)).flatten(1, 2)
+            }
             Trunk::Dense(trunk) => self.head(&self.network.policy, trunk),
             Trunk::Tokens(packed) => self.read_out(&self.network.policy, packed, false),
         }
@@ -98,6 +103,11 @@ impl Weights {
 
     fn value_head(&self, trunk: &Trunk) -> Tensor {
         let values = match trunk {
+            Trunk::Dense(trunk) if self.network.board.is_some() && self.network.spec().pooled => {
+                let cells = self.linear(self.network.value[0], &trunk.flatten(1, 2)).relu_();
+                let scale = (cells.size()[1] as f64).powf(-0.5);
+                self.head(&self.network.value[1..], &(cells.sum_dim_intlist(1, false, None::<Kind>) * scale))
+            }
             Trunk::Dense(trunk) => self.head(&self.network.value, trunk),
             Trunk::Tokens(packed) => self.read_out(&self.network.value, packed, true),
         };
