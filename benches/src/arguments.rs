@@ -50,6 +50,9 @@ pub(crate) struct Arguments {
     /// auto, cpu, cuda:N, or for self-play simulated
     #[arg(long, value_delimiter = ',', default_value = "auto")]
     pub device: Vec<String>,
+    /// For selfplay, counts of devices that each get a worker and a share of the threads: GPUs from 0, or simulated ones
+    #[arg(long, alias = "gpus", conflicts_with_all = ["games", "per_game"])]
+    pub devices: Option<Axis>,
     /// auto, fp32, fp16 or bf16
     #[arg(long, value_delimiter = ',')]
     pub precision: Vec<Precision>,

@@ -1,7 +1,9 @@
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::Result;
 use cli::{Config, Layer, Registration, UsageError};
+use evaluator::Simulated;
 use game_rules::Game;
 use mcts::Method;
 use network::{Device, Precision};
@@ -22,6 +24,8 @@ pub(crate) struct Case {
     pub game: String,
     pub network: String,
     pub device: String,
+    /// How many of them a crew of workers plays on.
+    pub devices: Option<u64>,
     pub precision: Option<Precision>,
     pub threads: u64,
     pub games_in_flight: Option<u64>,
@@ -55,6 +59,12 @@ impl Case {
     /// The device whose settings apply. The simulated one stands for a GPU.
     pub fn device(&self) -> Result<Device> {
         if self.device == SIMULATED { Ok(Device::Cuda(0)) } else { Device::find(&self.device).map_err(UsageError::of) }
+    }
+
+    /// A new simulated device, if the case has one.
+    pub fn simulated(&self) -> Option<Simulated> {
+        let (rate, latency) = self.simulated_rate.zip(self.simulated_latency_us)?;
+        Some(Simulated::new(Duration::from_micros(latency), Duration::from_secs_f64(1.0 / rate as f64)))
     }
 
     /// The game's preset with these settings, checked as `train` would check it.

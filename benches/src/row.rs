@@ -7,12 +7,13 @@ use serde_json::{Map, Value};
 const LEADING: [&str; 8] =
     ["timestamp", "config_id", "batch_size", "game_num", "elapsed_sec", "games_per_min", "gpu_util", "status"];
 /// What was measured, besides the batch size. These are the fields of a case.
-pub(crate) const SETTINGS: [&str; 24] = [
+pub(crate) const SETTINGS: [&str; 25] = [
     "suite",
     "label",
     "game",
     "network",
     "device",
+    "devices",
     "precision",
     "threads",
     "games_in_flight",

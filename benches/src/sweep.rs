@@ -14,7 +14,7 @@ use crate::case::{Case, PEER};
 use crate::measure::Order;
 use crate::report;
 use crate::results::Results;
-use crate::row::Row;
+use crate::row::{Row, SETTINGS};
 
 fn now() -> String {
     format!("{:.0}", jiff::Timestamp::now())
@@ -135,8 +135,16 @@ impl Sweep<'_> {
         self.results.add(row)
     }
 
-    /// Simulations a second over those of the suite's yardstick at its best: no batching, or the peer.
+    /// Simulations a second over those of the suite's yardstick at its best: no batching, or the peer. For several
+    /// devices it is evaluations a second over those of one.
     fn speedup(&self, case: &Case, row: &Row) -> Option<f64> {
+        if case.devices.is_some() {
+            let same: Vec<&str> =
+                SETTINGS.into_iter().filter(|column| *column != "devices").chain(["batch_size"]).collect();
+            let one = self.measurements().filter(|other| other.get("devices") == 1 && other.agrees(row, &same));
+            let best = one.filter_map(|other| other.number("evaluations_per_second")).reduce(f64::max);
+            return Some(row.number("evaluations_per_second")? / best?);
+        }
         let yardstick = [(Suite::Batching, "no batching"), (Suite::Peers, PEER)]
             .into_iter()
             .find(|(suite, _)| *suite == case.suite)?

@@ -50,6 +50,18 @@ fn spiking_network_is_swept_over_channels_and_time_steps() {
 }
 
 #[test]
+fn several_devices_are_set_against_one() {
+    let folder = tempfile::tempdir().unwrap();
+    let rows = rows(
+        folder.path(),
+        "selfplay --game connect-four --device simulated --devices 1,3 --batch-size 8 --seconds 0.5",
+    );
+    let [one, three] = [0, 1].map(|row| number(&rows[row], "evaluations_per_second"));
+    assert!(rows[1]["devices"] == 3 && (number(&rows[1], "speedup") - three / one).abs() < 0.01, "{rows:?}");
+    ended(folder.path(), "training --devices 2", 2);
+}
+
+#[test]
 fn selfplay_gives_a_row_for_each_game_and_each_measurement() {
     let folder = tempfile::tempdir().unwrap();
     let rows =

@@ -17,6 +17,7 @@ cargo xtask tabula ARGS...                  any other command: try `cargo xtask 
 cargo xtask bench-sweep [SUITE] ...         measure speed, and write a report
 cargo xtask build                           leave the binaries in target/release
 cargo xtask test [FILTER]                   run the tests
+cargo xtask faults                          the tests of faults in full: 200 kills, a minute's outage, long fuzzing
 cargo xtask bench [CRATE]                   run the criterion benchmarks
 cargo xtask ci                              check formatting, lints and docs, and run each benchmark once";
 
@@ -31,6 +32,7 @@ fn main() -> ExitCode {
         "tabula" | "bench-sweep" => forward(task, rest),
         "build" if rest.is_empty() => build(),
         "test" => provide().and_then(|()| run(cargo("test").args(WORKSPACE).args(rest))),
+        "faults" if rest.is_empty() => provide().and_then(|()| faults()),
         "bench" => bench(rest),
         "ci" if rest.is_empty() => lint(),
         "help" | "--help" | "-h" => {
@@ -106,6 +108,11 @@ fn forward(name: &str, arguments: &[OsString]) -> Result<()> {
     return Err(std::os::unix::process::CommandExt::exec(&mut command)).with_context(|| format!("cannot run {name}"));
     #[cfg(not(unix))]
     std::process::exit(command.status()?.code().unwrap_or(1));
+}
+
+fn faults() -> Result<()> {
+    let sizes = [("TABULA_TEST_KILLS", "200"), ("TABULA_TEST_OUTAGE", "60"), ("PROPTEST_CASES", "100000")];
+    run(cargo("test").args(WORKSPACE).envs(sizes).args(["--test", "cluster", "--test", "fuzz", "--", "--nocapture"]))
 }
 
 /// Naming a crate's benchmarks, and not its package, keeps the features of the whole workspace.

@@ -1,6 +1,7 @@
 //! The measurements themselves. Each runs in its own process, and builds and warms what it needs before any timing.
 
 mod bare;
+mod devices;
 mod iteration;
 mod load;
 mod peer;
@@ -15,6 +16,7 @@ use std::sync::Arc;
 use anyhow::Result;
 use cli::{Config, Registration};
 use encoding::Encoder;
+use evaluator::{Engine, Simulated};
 use game_rules::Game;
 use network::{Device, ModelFile, Network};
 use serde::{Deserialize, Serialize};
@@ -42,6 +44,16 @@ struct Rig<'a, G: Game> {
 }
 
 impl<G: Game> Rig<'_, G> {
+    /// An engine on the device, or on a simulated one with its settings.
+    fn engine(&self, device: Device, simulated: Option<Simulated>) -> Result<Arc<Engine>> {
+        match simulated {
+            Some(simulated) => {
+                Ok(Arc::new(Engine::new(simulated, Default::default(), self.config.engine_config(device))?))
+            }
+            None => self.config.engine(self.model.to_model()?, device),
+        }
+    }
+
     fn row(&self) -> Row {
         Row::default().set("kind", "measurement").set("weights", self.model.network.size()).clone()
     }
@@ -61,6 +73,7 @@ pub(crate) fn measure<G: Game>(game: &Registration<G>, order: &Order, emit: &mut
         (Suite::Iteration, _) => iteration::measure(&rig, emit),
         (_, PEER) => peer::measure(order, emit),
         (_, VIRTUAL_LOSS) => virtual_loss::measure(game, &rig, emit),
+        _ if case.devices.is_some() => devices::measure(&rig, emit),
         _ => selfplay::measure(&rig, emit),
     }
 }

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use crossbeam::channel::{Receiver, TryRecvError};
-use evaluator::{Engine, Simulated, Usage};
+use evaluator::{Simulated, Usage};
 use game_rules::Game;
 use network::Device;
 use replay::GameRecord;
@@ -56,16 +56,8 @@ struct Tally {
 pub(super) fn measure<G: Game>(rig: &Rig<G>, emit: &mut dyn FnMut(Row)) -> Result<()> {
     let (case, threads) = (&rig.order.case, rig.config.threads);
     let seconds = Duration::from_secs_f64(case.seconds.unwrap_or(2.0));
-    let simulated = case.simulated_rate.zip(case.simulated_latency_us);
-    let simulated = simulated.map(|(rate, latency)| {
-        Simulated::new(Duration::from_micros(latency), Duration::from_secs_f64(1.0 / rate as f64))
-    });
-    let engine = match &simulated {
-        Some(device) => {
-            Arc::new(Engine::new(device.clone(), Default::default(), rig.config.engine_config(rig.device))?)
-        }
-        None => rig.config.engine(rig.model.to_model()?, rig.device)?,
-    };
+    let simulated = case.simulated();
+    let engine = rig.engine(rig.device, simulated.clone())?;
     let bare = (case.suite == Suite::Selfplay && simulated.is_none())
         .then(|| Bare::new(rig, (seconds / 40).min(SLICE)))
         .transpose()?;

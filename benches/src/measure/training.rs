@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use anyhow::{Context, Result};
 use game_rules::{Game, Status, random_move, seeded};
-use replay::{End, GameRecord, Item, Ply, RunStore, Shard, ShardId};
+use replay::{End, GameRecord, Ply, RunStore, Shard, ShardWriter};
 use trainer::{Learner, Limit};
 
 use super::Rig;
@@ -35,10 +35,8 @@ fn synthetic<G: Game>(setup: &G::Setup, samples: u64) -> Vec<GameRecord<G>> {
 /// A learner that has taken in all of `games`, and owes `epochs` uses of each sample. It has been warmed.
 pub(super) fn learner_of<G: Game>(rig: &Rig<G>, games: &[GameRecord<G>]) -> Result<Learner<G>> {
     let store = RunStore::in_memory();
-    let worker = store.join()?;
-    for (games, sequence) in games.chunks(GAMES_IN_A_SHARD).zip(0..) {
-        store.write(Item::Shard(ShardId { worker, sequence }), Shard { games: games.to_vec() }.to_bytes()?)?;
-    }
+    let mut writer = ShardWriter::join(store.clone())?;
+    games.chunks(GAMES_IN_A_SHARD).try_for_each(|games| writer.write(&Shard { games: games.to_vec() }))?;
     let mut course = rig.config.course(rig.encoder.clone(), rig.device);
     (course.window.least, course.window.most, course.window.held_out, course.training.warmup_steps) =
         (u64::MAX, u64::MAX, 0.0, 5);

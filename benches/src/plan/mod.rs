@@ -14,6 +14,7 @@ use crate::case::{Case, PEER, SIMULATED, VIRTUAL_LOSS};
 
 const MOST_CASES: usize = 10_000;
 const MOST_THREADS: u64 = 128;
+const MOST_DEVICES: u64 = 64;
 /// The leaves of a tree in the batching suite's modes with virtual loss.
 const TREE_LEAVES: u64 = 16;
 
@@ -116,6 +117,7 @@ fn machines(bench: &Bench, arguments: &Arguments, suite: Suite) -> Result<Vec<Ca
             case.device = device;
         },
     )?;
+    let cases = vary(cases, |case| device_counts(case, arguments), |case, count| case.devices = count)?;
     let networks = |case: &Case| {
         let (preset, _) = bench.find(&case.game)?.preset(case.device()?)?;
         Ok(given(&arguments.network, [standards::network(&case.game, case.device()?).map_or(preset, str::to_owned)]))
@@ -136,14 +138,29 @@ fn machines(bench: &Bench, arguments: &Arguments, suite: Suite) -> Result<Vec<Ca
     };
     let cases = vary(cases, precisions, |case, precision| case.precision = Some(precision))?;
     let all = (cores() as u64).min(MOST_THREADS);
-    let usual =
-        if suite == Suite::Selfplay { [1, 4, 8, 16, 32].map(|threads| all.min(threads)).to_vec() } else { vec![all] };
+    let usual = if suite == Suite::Selfplay && arguments.devices.is_none() {
+        [1, 4, 8, 16, 32].map(|threads| all.min(threads)).to_vec()
+    } else {
+        vec![all]
+    };
     let cases = vary(cases, |_| Ok(counts(&arguments.threads, usual.clone())), |case, threads| case.threads = threads)?;
     let batches = |case: &Case| {
         let (_, preset) = bench.find(&case.game)?.preset(case.device()?)?;
         Ok(counts(&arguments.batch_size, standards::batch_sizes(case, case.device()?, preset)))
     };
     vary(cases, batches, |case, batch_size| case.batch_size = batch_size)
+}
+
+fn device_counts(case: &Case, arguments: &Arguments) -> Result<Vec<Option<u64>>> {
+    let Some(axis) = arguments.devices.as_ref().filter(|_| arguments.suite.is_some() || case.suite == Suite::Selfplay)
+    else {
+        return Ok(vec![None]);
+    };
+    let most = if case.device.starts_with("cuda") { Device::gpus().count() as u64 } else { MOST_DEVICES };
+    if case.suite != Suite::Selfplay || axis.0.iter().any(|count| !(1..=most).contains(count)) {
+        return Err(UsageError::of(format!("--devices is for the suite selfplay, with counts from 1 to {most}")));
+    }
+    Ok(axis.0.iter().copied().map(Some).collect())
 }
 
 /// A network at each of the widths and time steps that were asked for.

@@ -17,7 +17,8 @@ const LAYOUTS: [Layout; 6] = [
     ("selfplay", "Self-play", &[
         ("games_per_minute", "games/min"), ("seconds_per_game", "s/game"), ("samples_per_minute", "samples/min"),
         ("simulations_per_second", "simulations/s"), ("evaluations_per_second", "evaluations/s"),
-        ("share_of_bare", "of bare"), ("mean_batch", "mean batch"), ("cache_hit_share", "cache hits"),
+        ("speedup", "over one device"), ("share_of_bare", "of bare"),
+        ("mean_batch", "mean batch"), ("cache_hit_share", "cache hits"),
     ]),
     ("selfplay", "Where the search threads' time goes", &[
         ("rules_share", "rules"), ("encoding_share", "encoding"), ("search_share", "search"),
@@ -135,7 +136,7 @@ pub(super) fn all(summaries: &[Summary], style: Style) -> String {
 /// What a row measures, in a few words.
 pub(crate) fn describe(row: &Row) -> String {
     let names = ["suite", "label", "game", "network", "device", "precision"].map(|column| row.text(column));
-    let counts = ["threads", "batch_size", "games_in_flight", "worlds", "simulations", "leaves"]
+    let counts = ["devices", "threads", "batch_size", "games_in_flight", "worlds", "simulations", "leaves"]
         .into_iter()
         .filter(|column| !row.get(column).is_null());
     names

@@ -5,12 +5,16 @@ use anyhow::Result;
 use clap::Parser;
 use evaluator::EvaluatorError;
 use game_rules::Notation;
+use replay::RunStore;
 
-use crate::arguments::{Analyze, Arguments, Command, Grade, Import, Match, Perft, Pgn, Rate, Tournament, Train, Uci};
+use crate::arguments::{
+    Analyze, Arguments, Command, Grade, Import, Match, Perft, Pgn, Rate, Slurm, Tournament, Train, Uci, Worker,
+};
+use crate::commands::Shift;
 use crate::error::unknown;
 use crate::models::Loaded;
 use crate::output::print;
-use crate::train::{Origin, game_of_run};
+use crate::train::{Origin, Playing};
 use crate::{Registration, UsageError, commands, exit_status, games, train};
 
 /// The commands that need to know their game's types.
@@ -18,14 +22,17 @@ pub(crate) trait GameCommands {
     fn name(&self) -> &'static str;
     fn preset_names(&self) -> Vec<&'static str>;
     fn print_preset(&self, name: &str) -> Result<()>;
-    fn train(&self, origin: Origin, arguments: &Train) -> Result<()>;
+    fn train(&self, origin: Origin, arguments: &Train, playing: Playing) -> Result<()>;
+    fn worker(&self, shift: Shift, arguments: &Worker) -> Result<()>;
+    fn slurm(&self, origin: Origin, arguments: &Slurm) -> Result<()>;
+    fn verify(&self, store: &RunStore, json: bool) -> Result<()>;
     fn perft(&self, arguments: &Perft) -> Result<()>;
     fn analyze(&self, model: Loaded, arguments: &Analyze) -> Result<()>;
     fn grade(&self, model: Loaded, arguments: &Grade) -> Result<()>;
     fn play_match(&self, arguments: &Match) -> Result<()>;
     fn tournament(&self, arguments: &Tournament) -> Result<()>;
     fn rate(&self, model: Loaded, arguments: &Rate) -> Result<()>;
-    fn pgn(&self, arguments: &Pgn) -> Result<()>;
+    fn pgn(&self, store: &RunStore, arguments: &Pgn) -> Result<()>;
     /// These two name no game, and go to the first that gives an answer.
     fn import(&self, arguments: &Import) -> Option<Result<()>>;
     fn uci(&self, arguments: &Uci) -> Option<Result<()>>;
@@ -44,8 +51,20 @@ impl<G: Notation> GameCommands for Registration<G> {
         commands::preset(self, name)
     }
 
-    fn train(&self, origin: Origin, arguments: &Train) -> Result<()> {
-        train::train(self, origin, arguments)
+    fn train(&self, origin: Origin, arguments: &Train, playing: Playing) -> Result<()> {
+        train::train(self, origin, arguments, playing)
+    }
+
+    fn worker(&self, shift: Shift, arguments: &Worker) -> Result<()> {
+        commands::worker(self, shift, arguments)
+    }
+
+    fn slurm(&self, origin: Origin, arguments: &Slurm) -> Result<()> {
+        commands::slurm(self, origin, arguments)
+    }
+
+    fn verify(&self, store: &RunStore, json: bool) -> Result<()> {
+        commands::verify(self, store, json)
     }
 
     fn perft(&self, arguments: &Perft) -> Result<()> {
@@ -72,8 +91,8 @@ impl<G: Notation> GameCommands for Registration<G> {
         commands::rate(self, model, arguments)
     }
 
-    fn pgn(&self, arguments: &Pgn) -> Result<()> {
-        commands::pgn(self, arguments)
+    fn pgn(&self, store: &RunStore, arguments: &Pgn) -> Result<()> {
+        commands::pgn(self, store, arguments)
     }
 
     fn import(&self, arguments: &Import) -> Option<Result<()>> {
@@ -135,9 +154,22 @@ impl App {
 
     fn dispatch(&self, command: &Command) -> Result<()> {
         match command {
-            Command::Train(arguments) => {
-                let origin = Origin::find(self, arguments)?;
-                self.find_game(&origin.game)?.train(origin, arguments)
+            Command::Train { train, gpus } => {
+                let devices = gpus.devices()?;
+                self.train(train, if devices.is_empty() { Playing::OnItsDevice } else { Playing::On(&devices) })
+            }
+            Command::Trainer(arguments) => self.train(arguments, Playing::Nowhere),
+            Command::Worker(arguments) => Shift::begin(arguments)?
+                .map_or(Ok(()), |shift| self.find_game(shift.store.game())?.worker(shift, arguments)),
+            Command::Slurm(arguments) => {
+                let origin = Origin::find(self, &arguments.train)?;
+                self.find_game(&origin.game)?.slurm(origin, arguments)
+            }
+            Command::Plan(arguments) => commands::plan(arguments),
+            Command::Stop { run } => commands::stop(run),
+            Command::Verify { run, json } => {
+                let store = RunStore::open(run)?;
+                self.find_game(store.game())?.verify(&store, *json)
             }
             Command::Preset { name: None } => Ok(self.preset_names().into_iter().try_for_each(print)?),
             Command::Preset { name: Some(name) } => self.find_preset(name)?.print_preset(name),
@@ -160,12 +192,17 @@ impl App {
                 self.find_game(&model.spec.game)?.rate(model, arguments)
             }
             Command::Pgn(arguments) => {
-                let not_a_run = || UsageError::of(format!("{} is not a run", arguments.run.display()));
-                self.find_game(&game_of_run(&arguments.run)?.ok_or_else(not_a_run)?)?.pgn(arguments)
+                let store = RunStore::open(&arguments.run)?;
+                self.find_game(store.game())?.pgn(&store, arguments)
             }
             Command::Import(arguments) => self.first_to_answer("PGN", |game| game.import(arguments)),
             Command::Uci(arguments) => self.first_to_answer("UCI", |game| game.uci(arguments)),
         }
+    }
+
+    fn train(&self, arguments: &Train, playing: Playing) -> Result<()> {
+        let origin = Origin::find(self, arguments)?;
+        self.find_game(&origin.game)?.train(origin, arguments, playing)
     }
 
     fn first_to_answer(&self, what: &str, command: impl Fn(&dyn GameCommands) -> Option<Result<()>>) -> Result<()> {

@@ -10,7 +10,7 @@ use encoding::{Encoder, Spec};
 use evaluator::Model;
 use game_rules::{Game, ModelVersion};
 use network::{Device, ModelFile, NetworkError};
-use replay::{Item, RunStore};
+use replay::{Item, ReplayError, RunStore};
 
 use crate::output::log;
 use crate::{Config, Registration, UsageError};
@@ -20,29 +20,37 @@ const LARGEST_FILE: u64 = 2_100_000_000;
 
 pub(crate) struct Loaded {
     pub spec: Spec,
-    model: Model,
+    pub model: Model,
     name: String,
 }
 
 impl Loaded {
     pub fn find(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
-        if !path.exists() {
+        if !path.exists() && !name.contains("://") {
             return Err(UsageError::of(format!("there is no model file or run at {name}")));
         }
-        if !path.is_dir() {
+        if path.exists() && !path.is_dir() {
             return Self::from_bytes(read_file(path).with_context(|| format!("cannot read {name}"))?, &name)
                 .context(name);
         }
-        let store = RunStore::open(path)?;
-        let newest = store.models()?.into_iter().rev().find_map(|version| Self::of_run(&store, version).transpose());
-        newest.with_context(|| format!("{name} holds no usable model; `tabula train --run` makes one"))?
+        let newest = RunStore::find(path)?.map(|store| Self::newest(&store)).transpose()?.flatten();
+        newest.with_context(|| format!("{name} holds no usable model; `tabula train --run` makes one"))
+    }
+
+    /// A run's newest good model.
+    pub fn newest(store: &RunStore) -> Result<Option<Self>> {
+        store.models()?.into_iter().rev().find_map(|version| Self::of_run(store, version).transpose()).transpose()
     }
 
     /// One of a run's models, unless it is damaged or a trainer has replaced it since the listing.
     pub fn of_run(store: &RunStore, version: ModelVersion) -> Result<Option<Self>> {
         let name = store.address_of(Item::Model(version));
-        match store.read(Item::Model(version))?.map(|bytes| Self::from_bytes(bytes, &name)).transpose() {
+        let read = match store.read(Item::Model(version)) {
+            Err(ReplayError::Damaged(cause)) => Err(NetworkError::Damaged(cause)),
+            bytes => bytes?.map(|bytes| Self::from_bytes(bytes, &name)).transpose(),
+        };
+        match read {
             Err(error @ NetworkError::Damaged(_)) => {
                 log(format!("warning: passed over {name}: {error}"));
                 Ok(None)

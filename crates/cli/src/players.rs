@@ -39,7 +39,7 @@ pub(crate) fn read_player<G: Game>(
         }
         path = rest;
     }
-    if !Path::new(path).exists() {
+    if !Path::new(path).exists() && !path.contains("://") {
         return Err(UsageError::of(format!("there is no model file or run at {path}, and {not_a_bot}")));
     }
     let config = Config::from_layers(config.clone(), &layers, device)?;

@@ -114,7 +114,7 @@ fn interrupted_run_leaves_a_checkpoint_and_goes_on() {
                 .is_some_and(|status| status["steps"].as_u64() > Some(steps))
         };
         assert!((0..300).any(has_trained));
-        sandbox.refused(&words, 1, "another `train`");
+        sandbox.refused(&words, 1, "another trainer");
         std::process::Command::new("sh").args(["-c", &format!("kill {signal} {}", child.id())]).status().unwrap();
         let output = child.wait_with_output().unwrap();
         let (out, err) = (String::from_utf8_lossy(&output.stdout), String::from_utf8_lossy(&output.stderr));
@@ -184,13 +184,14 @@ fn gate_holds_self_play_to_the_promoted_model() {
     for (run, hypotheses, promotes) in
         [("shut", "low=900 --set gate.high=1000", false), ("open", "low=-1000 --set gate.high=-900", true)]
     {
-        let words = format!("train connect-four --run {run} --iterations 3 --games-per-iter 40 --json {TINY}");
+        let flags = format!("--iterations 3 --games-per-iter 40 --set store.keep_shards=true --json {TINY}");
+        let words = format!("train connect-four --run {run} {flags}");
         let events = sandbox.ok(&format!("{words} --set gate.games=200 --set gate.{hypotheses}")).json();
         for event in &events[..3] {
             assert_eq!(event["gate"]["llr"].as_f64() > Some(0.0), promotes, "{event}");
             assert_eq!(event["promoted"], if promotes { event["model_version"].clone() } else { 0.into() });
         }
-        let store = replay::RunStore::open(&sandbox.path(run)).unwrap();
+        let store = replay::RunStore::open(sandbox.path(run)).unwrap();
         let read =
             |sequence| store.read(replay::Item::Shard(replay::ShardId { sequence, ..Default::default() })).unwrap();
         let shards =

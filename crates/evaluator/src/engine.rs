@@ -66,6 +66,16 @@ impl Engine {
         *self.shared.model.write().unwrap_or_else(PoisonError::into_inner) = model;
     }
 
+    /// Takes `model` if it is newer than the latest, unless its loader finds it damaged.
+    pub fn offer_model(&self, model: Model) -> Result<(), EvaluatorError> {
+        self.shared.loader.check(&model)?;
+        let mut latest = self.shared.model.write().unwrap_or_else(PoisonError::into_inner);
+        if model.version > latest.version {
+            *latest = model;
+        }
+        Ok(())
+    }
+
     /// The version of the latest model.
     pub fn version(&self) -> ModelVersion {
         self.shared.model().version

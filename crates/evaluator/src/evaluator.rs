@@ -26,4 +26,9 @@ pub trait Evaluator {
 pub trait Loader: Send + Sync + 'static {
     /// An evaluator of `model` for the calling thread.
     fn load(&self, model: &Model) -> Result<Box<dyn Evaluator>, EvaluatorError>;
+
+    /// Refuses a model whose bytes are damaged, without touching any device.
+    fn check(&self, _model: &Model) -> Result<(), EvaluatorError> {
+        Ok(())
+    }
 }

@@ -39,6 +39,10 @@ impl Loader for TorchLoader {
             false => Box::new(CpuEvaluator::new(resident)),
         })
     }
+
+    fn check(&self, model: &Model) -> Result<(), EvaluatorError> {
+        read(model).map(drop)
+    }
 }
 
 fn read(model: &Model) -> Result<ModelFile, EvaluatorError> {

@@ -1,7 +1,8 @@
 //! safetensors with a format version, a description and a checksum, for models and checkpoints.
 //!
 //! The metadata has one key, `tabula`: JSON with `format`, `checksum` and `about`. The checksum is XXH3-64 of
-//! `about` and then of each tensor's name, shape and bytes, in the order of their names.
+//! `about` and then of each tensor's name, shape and bytes, in the order of their names. Its seed is the format less
+//! one, so that a flipped bit in the format is not taken for a later release.
 
 use std::collections::{BTreeMap, HashMap};
 
@@ -38,8 +39,12 @@ fn damaged(cause: impl ToString) -> NetworkError {
     NetworkError::Damaged(cause.to_string())
 }
 
+fn all_finite(numbers: &[f32]) -> bool {
+    numbers.iter().fold(true, |finite, number| finite & number.is_finite())
+}
+
 fn checksum(about: &serde_json::Value, tensors: &BTreeMap<String, (Vec<usize>, Vec<f32>)>) -> String {
-    let mut hash = Xxh3::new();
+    let mut hash = Xxh3::with_seed(u64::from(FORMAT - 1));
     hash.update(about.to_string().as_bytes());
     for (name, (shape, numbers)) in tensors {
         hash.update(format!("{name}{shape:?}").as_bytes());
@@ -53,7 +58,7 @@ impl<A: Serialize + DeserializeOwned> TensorFile<A> {
     pub fn to_bytes(&self) -> Result<Vec<u8>, NetworkError> {
         let mut views = Vec::new();
         for (name, (shape, numbers)) in &self.tensors {
-            if !numbers.iter().fold(true, |finite, number| finite & number.is_finite()) {
+            if !all_finite(numbers) {
                 return Err(NetworkError::NotFinite(name.clone()));
             }
             views.push((
@@ -73,22 +78,21 @@ impl<A: Serialize + DeserializeOwned> TensorFile<A> {
         let header = metadata.metadata().as_ref().and_then(|metadata| metadata.get(KEY));
         let header: Header =
             serde_json::from_str(header.ok_or_else(|| damaged("it has no description"))?).map_err(damaged)?;
-        if header.format != FORMAT {
-            return Err(if header.format > FORMAT {
-                NetworkError::NewerFormat(header.format)
-            } else {
-                damaged("format 0")
-            });
-        }
         let mut tensors = BTreeMap::new();
         for (name, view) in SafeTensors::deserialize(bytes).map_err(damaged)?.iter() {
-            if view.dtype() != Dtype::F32 {
-                return Err(damaged(format!("`{name}` is not fp32")));
-            }
-            tensors.insert(name.to_owned(), (view.shape().to_vec(), bytemuck::pod_collect_to_vec(view.data())));
+            let numbers =
+                if view.dtype() == Dtype::F32 { bytemuck::pod_collect_to_vec(view.data()) } else { Vec::new() };
+            tensors.insert(name.to_owned(), (view.shape().to_vec(), numbers));
         }
-        if checksum(&header.about, &tensors) != header.checksum {
-            return Err(damaged("its checksum is wrong"));
+        let whole = |(shape, numbers): &(Vec<usize>, Vec<f32>)| {
+            shape.iter().product::<usize>() == numbers.len() && all_finite(numbers)
+        };
+        match (header.format, checksum(&header.about, &tensors) == header.checksum) {
+            (FORMAT, true) if tensors.values().all(whole) => {}
+            (FORMAT, true) => return Err(damaged("it holds other things than finite fp32 numbers")),
+            (format, true) => return Err(damaged(format!("it names format {format}, but is of format {FORMAT}"))),
+            (format, false) if format > FORMAT => return Err(NetworkError::NewerFormat(format)),
+            _ => return Err(damaged("its checksum is wrong")),
         }
         Ok(Self { about: serde_json::from_value(header.about).map_err(damaged)?, tensors })
     }

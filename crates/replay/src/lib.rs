@@ -1,7 +1,8 @@
 //! Games as they were played, the store that a run keeps them in, and the window that training samples.
 //!
 //! A [`GameRecord`] is a start and moves, not tensors, so a better encoder needs no new data. Records travel in
-//! checksummed [`Shard`]s through a [`RunStore`], which is all that a trainer and its workers share.
+//! checksummed [`Shard`]s through a [`RunStore`], which is all that a trainer and its workers share. Each worker has a
+//! [`ShardWriter`], and the trainer a [`Lease`] and an [`Intake`]. The feature `s3` lets a run be in a bucket.
 //!
 //! ```
 //! use game_rules::{ConnectFour, Game};
@@ -15,16 +16,24 @@
 //! ```
 
 mod error;
+mod intake;
+mod lease;
+mod process;
 mod record;
 mod shard;
 mod status;
 mod store;
 mod targets;
 mod window;
+mod writer;
 
 pub use error::ReplayError;
+pub use intake::{Arrival, Cursors, Intake, Source};
+pub use lease::{Lease, TrainerClaim};
+pub use process::Process;
 pub use record::{End, GameRecord, Ply};
 pub use shard::{Shard, ShardId, WorkerId};
-pub use status::RunStatus;
+pub use status::{Pace, RunStatus, WorkerReport};
 pub use store::{Item, RunStore};
 pub use window::{Attempt, Part, Sample, Window, WindowConfig};
+pub use writer::ShardWriter;

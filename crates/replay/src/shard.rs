@@ -2,7 +2,6 @@
 //! of the game's name and its records in postcard.
 
 use std::fmt;
-use std::io::Read;
 
 use game_rules::Game;
 use serde::{Deserialize, Serialize};
@@ -13,8 +12,12 @@ use crate::{GameRecord, ReplayError};
 
 const MAGIC: &[u8; 8] = b"TBLSHARD";
 const FORMAT: u32 = 1;
+const SKIPPABLE_FRAME: u32 = 0x184D_2A50;
 /// The most that a shard may unpack to.
-const LARGEST: u64 = 1 << 30;
+pub(crate) const LARGEST: u64 = 1 << 28;
+/// Past this size it may unpack to only `GREATEST_RATIO` times its own, so a small file cannot fill memory.
+const ANY_RATIO_UP_TO: u64 = 1 << 22;
+const GREATEST_RATIO: u64 = 100;
 
 /// A worker's number in its run. Every start of a worker gets a new one, and seeds its games with it.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -43,11 +46,31 @@ pub struct Shard<G: Game> {
     pub games: Vec<GameRecord<G>>,
 }
 
+fn most_unpacked(packed: &[u8]) -> u64 {
+    (GREATEST_RATIO * packed.len() as u64).clamp(ANY_RATIO_UP_TO, LARGEST)
+}
+
+/// The size that a frame declares, if that is within the limits.
+fn unpacked_size(packed: &[u8]) -> Result<usize, ReplayError> {
+    match (zstd::zstd_safe::get_frame_content_size(packed), most_unpacked(packed)) {
+        (Ok(Some(size)), most) if size <= most => Ok(size as usize),
+        (Ok(Some(size)), most) => Err(damaged(format!("it unpacks to {size} bytes, of {most} at most"))),
+        _ => Err(damaged("it does not say what it unpacks to")),
+    }
+}
+
 impl<G: Game> Shard<G> {
     /// The shard as it is stored.
     pub fn to_bytes(&self) -> Result<Vec<u8>, ReplayError> {
         let plain = postcard::to_stdvec(&(G::NAME, &self.games)).map_err(damaged)?;
-        let packed = zstd::bulk::compress(&plain, 1).map_err(damaged)?;
+        let mut packed = zstd::bulk::compress(&plain, 1).map_err(damaged)?;
+        // Very many games that are all alike need a skippable frame of padding to stay within the ratio.
+        if plain.len() as u64 > most_unpacked(&packed) {
+            let padding = plain.len().div_ceil(GREATEST_RATIO as usize);
+            packed.extend([SKIPPABLE_FRAME, padding as u32].map(u32::to_le_bytes).as_flattened());
+            packed.resize(packed.len() + padding, 0);
+        }
+        unpacked_size(&packed)?;
         let checksum = xxh3_64_with_seed(&packed, FORMAT.into());
         Ok([MAGIC, &FORMAT.to_le_bytes()[..], &checksum.to_le_bytes(), &packed].concat())
     }
@@ -67,10 +90,7 @@ impl<G: Game> Shard<G> {
         if format != FORMAT {
             return Err(ReplayError::NewerFormat(format));
         }
-        let mut plain = Vec::new();
-        zstd::Decoder::with_buffer(packed)
-            .and_then(|decoder| decoder.take(LARGEST).read_to_end(&mut plain))
-            .map_err(damaged)?;
+        let plain = zstd::bulk::decompress(packed, unpacked_size(packed)?).map_err(damaged)?;
         let (game, records) = postcard::take_from_bytes::<&str>(&plain).map_err(damaged)?;
         if game != G::NAME {
             return Err(damaged(format!("it holds games of {game}, not {}", G::NAME)));

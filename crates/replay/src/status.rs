@@ -1,7 +1,9 @@
 use game_rules::ModelVersion;
 use serde::{Deserialize, Serialize};
 
-/// Where a run stands. The trainer replaces it with each model, and workers read it to find the newest.
+use crate::{Process, WorkerId};
+
+/// Where a run stands. The trainer replaces it every few seconds, and workers read it to find the newest model.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct RunStatus {
@@ -13,6 +15,8 @@ pub struct RunStatus {
     pub games: u64,
     /// Their samples, held-out ones included.
     pub samples: u64,
+    /// The bytes of their shards.
+    pub shard_bytes: u64,
     /// The newest model.
     pub model_version: ModelVersion,
     /// The model that self-play is held to, if promotion is gated.
@@ -23,6 +27,57 @@ pub struct RunStatus {
     pub seconds: f64,
     /// The share of the latest budget that is spent.
     pub progress: f64,
-    /// The model that was kept at the end of each iteration and budget.
-    pub kept_models: Vec<ModelVersion>,
+    /// How fast the two sides have lately been.
+    pub pace: Pace,
+}
+
+impl RunStatus {
+    /// The model that self-play is to use.
+    pub fn playing_model(&self) -> ModelVersion {
+        self.promoted.unwrap_or(self.model_version)
+    }
+}
+
+/// What the trainer has measured over about its last half minute.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Pace {
+    /// The trainer's device.
+    pub device: String,
+    /// The time of a step.
+    pub seconds_per_batch: Option<f64>,
+    /// The time in which a mean worker makes a sample.
+    pub seconds_per_sample: Option<f64>,
+    /// The share of its time in which the trainer had nothing to learn from.
+    pub waiting: f64,
+    /// The samples in its steps for each that came in.
+    pub uses: Option<f64>,
+}
+
+/// What a worker says of itself every few seconds. Rates are over about its last half minute.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct WorkerReport {
+    /// Its number.
+    pub worker: WorkerId,
+    /// Where it runs.
+    pub process: Process,
+    /// The device that evaluates for it.
+    pub device: String,
+    /// Its search threads.
+    pub threads: usize,
+    /// The model that it plays with.
+    pub model_version: ModelVersion,
+    /// The games that it has published.
+    pub games: u64,
+    /// The games that it finishes.
+    pub games_per_minute: f64,
+    /// The positions that its network sees.
+    pub evaluations_per_second: f64,
+    /// The time in which it makes a sample, pauses left out.
+    pub seconds_per_sample: Option<f64>,
+    /// The share of its time in which it was paused.
+    pub waiting: f64,
+    /// When it was stored, in seconds since 1970.
+    pub written: f64,
 }

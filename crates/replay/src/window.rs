@@ -92,8 +92,8 @@ impl<G: Game> Window<G> {
         Self { config, shards: VecDeque::new(), totals: [earlier, 0] }
     }
 
-    /// Takes in a shard, and lets go of those that are now too old. A shard that breaks the rules changes nothing.
-    pub fn add(&mut self, id: ShardId, shard: &Shard<G>) -> Result<(), ReplayError> {
+    /// Takes in a shard, and gives those that are now too old to hold. A shard that breaks the rules changes nothing.
+    pub fn add(&mut self, id: ShardId, shard: &Shard<G>) -> Result<Vec<ShardId>, ReplayError> {
         let mut parts = self.totals.map(|before| (before, Targets::new()));
         let random = &mut seeded(&[id.worker.0.into(), id.sequence.into()]);
         for record in &shard.games {
@@ -102,10 +102,11 @@ impl<G: Game> Window<G> {
         }
         self.totals = parts.each_ref().map(|(before, targets)| before + targets.samples.len() as u64);
         self.shards.push_back(Held { id, parts });
+        let mut departed = Vec::new();
         while self.shards.get(1).is_some_and(|next| next.parts[0].0 <= self.totals[0].saturating_sub(self.capacity())) {
-            self.shards.pop_front();
+            departed.extend(self.shards.pop_front().map(|held| held.id));
         }
-        Ok(())
+        Ok(departed)
     }
 
     fn capacity(&self) -> u64 {

@@ -1,4 +1,4 @@
-//! Shards, value targets, the window and the store.
+//! Shards, value targets, and the window.
 
 use std::collections::HashSet;
 
@@ -6,7 +6,7 @@ use game_rules::{
     Blob, Chess, ConnectFour, DiceRace, Game, Notation, Seat, Status, Transcript, Values, random_move, seeded,
 };
 use proptest::prelude::*;
-use replay::{End, GameRecord, Item, Part, Ply, RunStatus, RunStore, Shard, ShardId, Window, WindowConfig, WorkerId};
+use replay::{End, GameRecord, Part, Ply, Shard, ShardId, Window, WindowConfig, WorkerId};
 
 fn searched(code: u16, values: &[f32]) -> Ply {
     let mut ply = Ply::unsearched(code).with_policy([(code, 1.0)].into_iter());
@@ -165,33 +165,6 @@ fn chance_events_replay_and_are_never_samples() {
     assert!(Shard::<Blob>::from_bytes(&shard.to_bytes().unwrap()).unwrap_err().to_string().contains("dice-race"));
 }
 
-#[test]
-fn workers_that_join_together_get_different_numbers() {
-    let folder = tempfile::tempdir().unwrap();
-    let join = || RunStore::create(folder.path()).unwrap().join().unwrap();
-    let numbers: HashSet<_> =
-        std::thread::scope(|scope| [(); 8].map(|()| scope.spawn(join)).map(|thread| thread.join().unwrap()).into());
-    assert_eq!(numbers.len(), 8);
-}
-
-#[test]
-fn only_the_status_can_be_replaced() {
-    let folder = tempfile::tempdir().unwrap();
-    let store = RunStore::create(&folder.path().join("a run #1 100%")).unwrap();
-    store.write(Item::Shard(id(0)), vec![1]).unwrap();
-    assert!(store.write(Item::Shard(id(0)), vec![2]).is_err());
-    assert_eq!([id(0), id(1)].map(|id| store.read(Item::Shard(id)).unwrap()), [Some(vec![1]), None]);
-    let mut status = RunStatus::default();
-    for steps in [1, 2] {
-        (status.steps, status.seconds) = (steps, 0.1 + 0.2);
-        store.set_status(&status).unwrap();
-        assert_eq!(store.status().unwrap().as_ref(), Some(&status));
-    }
-    let path = store.address_of(Item::Status);
-    std::fs::write(&path, std::fs::read_to_string(&path).unwrap().replace("\"steps\":2", "\"steps\":3")).unwrap();
-    assert!(store.status().is_err());
-}
-
 proptest! {
     #[test]
     fn shard_reads_back_unless_damaged(seed: u64, place: prop::sample::Index, bit in 0..8, cut: bool) {
@@ -209,13 +182,13 @@ proptest! {
         let mut config = WindowConfig::default();
         (config.held_out, config.least, config.most, config.share) = (0.0, 20, most, 0.5);
         let mut window = Window::new(config.clone(), 0);
-        shards.iter().zip(0..).for_each(|(shard, sequence)| window.add(id(sequence), shard).unwrap());
+        shards.iter().zip(0..).for_each(|(shard, sequence)| drop(window.add(id(sequence), shard).unwrap()));
         let total = shards.iter().flat_map(|shard| &shard.games).map(GameRecord::samples).sum::<usize>() as u64;
         prop_assert_eq!(window.len(Part::Training), (total / 2).max(20).min(most).min(total));
 
         let (earlier, ids) = window.contents();
         let mut rebuilt = Window::new(config, earlier);
-        ids.iter().for_each(|&id| rebuilt.add(id, &shards[id.sequence as usize]).unwrap());
+        ids.iter().for_each(|&id| assert!(rebuilt.add(id, &shards[id.sequence as usize]).unwrap().is_empty()));
         for seed in 0..20 {
             let [one, other] = [&window, &rebuilt].map(|window| window.sample(Part::Training, &mut seeded(&[seed])).map(|s| s.state));
             prop_assert_eq!(one, other);

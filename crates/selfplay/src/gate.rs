@@ -1,6 +1,7 @@
 //! Pauses and stops search threads between batches.
 
 use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
 
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(crate) enum Signal {
@@ -15,6 +16,14 @@ struct State {
     signal: Signal,
     /// The threads that are neither waiting here nor done.
     at_work: usize,
+    /// When the present pause began, and the length of those before it.
+    paused: (Option<Instant>, Duration),
+}
+
+impl State {
+    fn paused(&self) -> Duration {
+        self.paused.1 + self.paused.0.map_or(Duration::ZERO, |since| since.elapsed())
+    }
 }
 
 #[derive(Default)]
@@ -32,9 +41,15 @@ impl Gate {
     pub fn set(&self, signal: Signal) {
         let mut state = self.lock();
         if state.signal != Signal::Stop && state.signal != signal {
+            state.paused = ((signal == Signal::Pause).then(Instant::now), state.paused());
             state.signal = signal;
             self.changed.notify_all();
         }
+    }
+
+    /// The length of all pauses so far.
+    pub fn paused(&self) -> Duration {
+        self.lock().paused()
     }
 
     /// Counts the calling thread as at work for as long as `work` runs.

@@ -22,6 +22,10 @@ pub struct SelfPlayConfig {
     pub max_plies: u32,
     /// The samples in a shard. A worker's first shards are smaller, so that learning starts at once.
     pub shard_samples: usize,
+    /// A worker looks for a newer model after this many games, but at most four times a second...
+    pub model_poll_games: u64,
+    /// ...or after this long.
+    pub model_poll_seconds: f64,
 }
 
 impl Default for SelfPlayConfig {
@@ -33,6 +37,8 @@ impl Default for SelfPlayConfig {
             temperature_plies: 30,
             max_plies: 1000,
             shard_samples: 4096,
+            model_poll_games: 32,
+            model_poll_seconds: 3.0,
         }
     }
 }
@@ -44,6 +50,8 @@ impl SelfPlayConfig {
         InvalidSetting::check("max_plies", self.max_plies, 1..=100_000)?;
         InvalidSetting::check("opening_plies", self.opening_plies, 0..=self.max_plies - 1)?;
         InvalidSetting::check("temperature", self.temperature, 0.0..=100.0)?;
+        InvalidSetting::check("model_poll_games", self.model_poll_games, 1..=1_000_000_000)?;
+        InvalidSetting::check("model_poll_seconds", self.model_poll_seconds, 0.25..=3600.0)?;
         InvalidSetting::check("shard_samples", self.shard_samples, 1..=1_000_000)
     }
 }
@@ -60,6 +68,8 @@ pub struct Job<G: Game> {
     pub search: SearchConfig,
     /// How games are varied, and how many are in flight.
     pub config: SelfPlayConfig,
+    /// What a worker's reports call its device.
+    pub device: String,
     /// The search threads.
     pub threads: usize,
     /// Each game's deals and noise follow from this and the game's number.
@@ -73,8 +83,8 @@ pub struct Job<G: Game> {
 impl<G: Game> Job<G> {
     /// Endless games on one thread, with default settings.
     pub fn new(encoder: Arc<dyn Encoder<G>>) -> Self {
-        let (setup, search, config) = Default::default();
-        Self { encoder, setup, search, config, threads: 1, seed: 0, games: None, games_per_iteration: u64::MAX }
+        let (setup, search, config, device) = Default::default();
+        Self { encoder, setup, search, config, device, threads: 1, seed: 0, games: None, games_per_iteration: u64::MAX }
     }
 
     pub(crate) fn searches(&self) -> bool {

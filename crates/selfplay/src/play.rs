@@ -37,6 +37,15 @@ pub(crate) struct Shared {
     simulations: AtomicU64,
 }
 
+impl Shared {
+    pub fn counts(&self) -> Counts {
+        let Self { games, samples, searches, simulations, .. } = self;
+        let [games, samples, searches, simulations] =
+            [games, samples, searches, simulations].map(|count| count.load(Relaxed));
+        Counts { games, samples, searches, simulations }
+    }
+}
+
 /// Search threads at work. Dropping it stops them.
 pub struct SelfPlay {
     pub(crate) shared: Arc<Shared>,
@@ -45,9 +54,13 @@ pub struct SelfPlay {
 
 impl SelfPlay {
     /// Starts the threads. Games arrive as they end, and the channel closes when all are played or a thread fails.
-    pub fn start<G: Game>(mut job: Job<G>, engine: Arc<Engine>) -> (Self, Receiver<GameRecord<G>>) {
-        job.search.always_value = true;
+    pub fn start<G: Game>(job: Job<G>, engine: Arc<Engine>) -> (Self, Receiver<GameRecord<G>>) {
         let (finished, games) = unbounded();
+        (Self::start_into(job, engine, finished), games)
+    }
+
+    pub(crate) fn start_into<G: Game>(mut job: Job<G>, engine: Arc<Engine>, finished: Sender<GameRecord<G>>) -> Self {
+        job.search.always_value = true;
         let shared = Arc::new(Shared::default());
         let theirs = shared.clone();
         let driver = std::thread::spawn(move || {
@@ -64,7 +77,7 @@ impl SelfPlay {
             });
             Ok(outcomes.into_iter().collect::<Result<(), _>>()?)
         });
-        (Self { shared, driver: Some(driver) }, games)
+        Self { shared, driver: Some(driver) }
     }
 
     /// Makes every thread wait after its current batch. No game is lost.
@@ -85,10 +98,7 @@ impl SelfPlay {
 
     /// What it has done so far.
     pub fn counts(&self) -> Counts {
-        let Shared { games, samples, searches, simulations, .. } = &*self.shared;
-        let [games, samples, searches, simulations] =
-            [games, samples, searches, simulations].map(|count| count.load(Relaxed));
-        Counts { games, samples, searches, simulations }
+        self.shared.counts()
     }
 
     /// Stops the threads, dropping the games in flight, and returns the error that ended them if one did.

@@ -10,7 +10,7 @@ use game_rules::{Blob, ConnectFour, Game, ModelVersion};
 use mcts::Method;
 use proptest::prelude::*;
 use replay::{End, GameRecord, Item, RunStatus, RunStore, Shard, ShardId, Window, WindowConfig, WorkerId};
-use selfplay::{Job, SelfPlay, Worker};
+use selfplay::{Crew, Job, SelfPlay, Worker};
 
 fn job<G: Game>(encoder: impl Encoder<G> + 'static, games: Option<u64>) -> Job<G> {
     let mut job = Job::new(Arc::new(encoder));
@@ -81,7 +81,7 @@ fn new_model_takes_over_in_the_middle_of_games() {
     let worker = Worker::start(store.clone(), job(ConnectFourEncoder, None), engine).unwrap();
     let mut status = RunStatus::default();
     status.model_version = ModelVersion(4);
-    store.write(Item::Model(status.model_version), Vec::new()).unwrap();
+    store.write(Item::Model(status.model_version), &[]).unwrap();
     store.set_status(&status).unwrap();
     let straddles = |game: &GameRecord<ConnectFour>| {
         [0, 4].iter().all(|&v| game.plies.iter().any(|ply| ply.model == Some(ModelVersion(v))))
@@ -104,6 +104,28 @@ fn evaluator_that_panics_ends_the_worker_with_an_error() {
     let worker = Worker::start(RunStore::in_memory(), job(ConnectFourEncoder, None), engine).unwrap();
     while worker.wait(Duration::from_secs(1)) {}
     assert!(worker.finish().unwrap_err().to_string().contains("no device"));
+}
+
+#[test]
+fn device_that_fails_leaves_the_others_at_work() {
+    let (store, mut crew) = (RunStore::in_memory(), Crew::default());
+    let broken = Arc::new(Engine::new(Broken, Model::default(), EngineConfig::default()).unwrap());
+    for (device, engine) in [("broken", broken), ("sound", engine(EngineConfig::default()))] {
+        let mut job = job(ConnectFourEncoder, None);
+        job.device = device.to_owned();
+        crew.add(&store, job, engine).unwrap();
+    }
+    while crew.reports()[0].1.is_none() {
+        assert!(crew.wait(Duration::from_secs(1)));
+    }
+    let at_failure = crew.games();
+    while crew.games() < at_failure + 50 {
+        assert!(crew.wait(Duration::from_secs(1)));
+    }
+    crew.finish().unwrap();
+    assert!(matches!(&crew.take_notices()[..], [notice] if notice.contains("broken") && notice.contains("no device")));
+    assert_eq!(stored::<ConnectFour>(&store, 1).len() as u64, crew.games());
+    assert_eq!(crew.reports()[1].0.games, crew.games());
 }
 
 proptest! {

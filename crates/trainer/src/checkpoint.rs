@@ -2,21 +2,16 @@
 //!
 //! It needs no random state: each step's samples follow from the seed and the step's number.
 
-use std::collections::BTreeMap;
-
 use encoding::Spec;
-use game_rules::ModelVersion;
 use network::{Architecture, ModelFile, Network, NetworkError, TensorFile};
-use replay::{Item, RunStatus, RunStore, ShardId};
+use replay::{Cursors, Item, ReplayError, RunStatus, RunStore, ShardId};
 use serde::{Deserialize, Serialize};
 
 use crate::adamw::AdamW;
+use crate::shelf::Stock;
 use crate::{Budget, Limit, TrainerError};
 
-/// The checkpoints that a run keeps, so that one damaged file loses little.
-const KEPT: usize = 2;
-
-/// All that a learner knows besides its tensors and games.
+/// All that a learner counts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(crate) struct Ledger {
     pub status: RunStatus,
@@ -25,89 +20,36 @@ pub(crate) struct Ledger {
     pub credit: f64,
     /// The number of games at which the current iteration began.
     pub iteration_start: u64,
-    /// For each worker, the sequence number of its next shard.
-    pub cursors: BTreeMap<u32, u32>,
+}
+
+/// All that a learner knows besides its tensors and games.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Books {
+    pub ledger: Ledger,
+    pub cursors: Cursors,
+    pub stock: Stock,
+    /// As [`replay::Window::contents`] gives it.
+    pub window: (u64, Vec<ShardId>),
 }
 
 #[derive(Serialize, Deserialize)]
 struct About {
     encoder: Spec,
     architecture: Architecture,
-    ledger: Ledger,
-    window: (u64, Vec<ShardId>),
+    books: Books,
     optimiser_steps: u64,
 }
 
-pub(crate) struct Checkpoint {
-    pub ledger: Ledger,
-    /// As [`replay::Window::contents`] gives it.
-    pub window: (u64, Vec<ShardId>),
-    pub snapshot: AdamW,
+/// A trainer's whole state, as a run stores it.
+pub struct Checkpoint {
+    pub(crate) network: Network,
+    pub(crate) books: Books,
+    pub(crate) snapshot: AdamW,
 }
 
 impl Checkpoint {
-    /// Stores it as the newest, and deletes the oldest.
-    pub fn write(self, store: &RunStore, network: &Network) -> Result<(), TrainerError> {
-        let AdamW { weights, mean, variance, scale, steps } = self.snapshot;
-        let tensors = [("weights", weights), ("mean", mean), ("variance", variance), ("scale", vec![scale])];
-        let (encoder, architecture) = (network.spec().clone(), network.architecture());
-        let file = TensorFile {
-            about: About { encoder, architecture, ledger: self.ledger, window: self.window, optimiser_steps: steps },
-            tensors: tensors.map(|(name, numbers)| (name.to_owned(), (vec![numbers.len()], numbers))).into(),
-        };
-        let earlier = store.checkpoints()?;
-        store.write(Item::Checkpoint(earlier.last().map_or(0, |last| last + 1)), file.to_bytes()?)?;
-        Ok(earlier.iter().rev().skip(KEPT - 1).try_for_each(|&number| store.delete(Item::Checkpoint(number)))?)
-    }
-
-    /// The newest good checkpoint. Failing that, a new start from the newest good model, or from untrained weights
-    /// if the run has never had any. Each damaged file gets a notice.
-    pub fn latest(
-        store: &RunStore,
-        network: &Network,
-        seed: u64,
-        notices: &mut Vec<String>,
-    ) -> Result<Self, TrainerError> {
-        let checkpoints = store.checkpoints()?.into_iter().rev().map(Item::Checkpoint);
-        let candidates: Vec<Item> = checkpoints.chain(store.models()?.into_iter().rev().map(Item::Model)).collect();
-        for &item in &candidates {
-            let bytes = store.read(item)?.unwrap_or_default();
-            let read = match item {
-                Item::Model(_) => {
-                    ModelFile::from_bytes(&bytes).map(|file| (file.network, Self::fresh(network, file.weights)))
-                }
-                _ => Self::from_bytes(&bytes),
-            };
-            let unusable = |cause: String| Err(TrainerError::Unusable { file: store.address_of(item), cause });
-            match read {
-                Ok((stored, checkpoint)) if stored == *network => return Ok(checkpoint),
-                Ok(_) => {
-                    return unusable("it is of another network or encoder than the configuration names".to_owned());
-                }
-                Err(error @ NetworkError::Damaged(_)) => {
-                    notices.push(format!("passed over {}: {error}", store.address_of(item)))
-                }
-                Err(error) => return unusable(error.to_string()),
-            }
-        }
-        match candidates.first() {
-            None => Ok(Self::fresh(network, network.initial_weights(seed))),
-            Some(&item) => Err(TrainerError::Unusable {
-                file: store.address_of(item),
-                cause: "it is damaged, and so is every other checkpoint and model of the run".to_owned(),
-            }),
-        }
-    }
-
-    fn fresh(network: &Network, weights: Vec<f32>) -> Self {
-        let mut status = RunStatus::default();
-        (status.game, status.model_version) = (network.spec().game.clone(), ModelVersion(0));
-        let budget = Budget::new(Limit::Games(u64::MAX));
-        let ledger = Ledger { status, budget, credit: 0.0, iteration_start: 0, cursors: BTreeMap::new() };
-        Self { ledger, window: (0, Vec::new()), snapshot: AdamW::fresh(weights) }
-    }
-
-    fn from_bytes(bytes: &[u8]) -> Result<(Network, Self), NetworkError> {
+    /// Reads and checks a checkpoint's bytes.
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, NetworkError> {
         let mut file = TensorFile::<About>::from_bytes(bytes)?;
         let network = Network::new(file.about.encoder.clone(), file.about.architecture)?;
         let flat = [network.flat_len()];
@@ -118,6 +60,86 @@ impl Checkpoint {
             scale: file.take("scale", &[1])?[0],
             steps: file.about.optimiser_steps,
         };
-        Ok((network, Self { ledger: file.about.ledger, window: file.about.window, snapshot }))
+        Ok(Self { network, books: file.about.books, snapshot })
     }
+
+    /// The network that it trains.
+    pub fn network(&self) -> &Network {
+        &self.network
+    }
+
+    /// The run's counters when it was written.
+    pub fn status(&self) -> &RunStatus {
+        &self.books.ledger.status
+    }
+
+    /// The shards in its window, which a trainer that starts from it reads again.
+    pub fn shards(&self) -> &[ShardId] {
+        &self.books.window.1
+    }
+
+    pub(crate) fn into_bytes(self) -> Result<Vec<u8>, NetworkError> {
+        let AdamW { weights, mean, variance, scale, steps } = self.snapshot;
+        let tensors = [("weights", weights), ("mean", mean), ("variance", variance), ("scale", vec![scale])];
+        let (encoder, architecture) = (self.network.spec().clone(), self.network.architecture());
+        let file = TensorFile {
+            about: About { encoder, architecture, books: self.books, optimiser_steps: steps },
+            tensors: tensors.map(|(name, numbers)| (name.to_owned(), (vec![numbers.len()], numbers))).into(),
+        };
+        file.to_bytes()
+    }
+
+    /// The newest good checkpoint. Failing that, a new start from the newest good model, or from untrained weights
+    /// if the run has never had any. The damaged files on the way are set aside, each with a notice.
+    pub(crate) fn latest(store: &RunStore, network: &Network, seed: u64) -> Result<(Self, Vec<String>), TrainerError> {
+        let checkpoints = store.checkpoints()?.into_iter().rev().map(Item::Checkpoint);
+        let mut damaged = Vec::new();
+        for item in checkpoints.chain(store.models()?.into_iter().rev().map(Item::Model)) {
+            let unusable = |cause: String| Err(TrainerError::Unusable { file: store.address_of(item), cause });
+            match Self::read(store, item)? {
+                Ok(found) if found.network == *network => {
+                    let set_aside = damaged.iter().map(|(item, fault)| store.set_aside(*item, fault));
+                    return Ok((found, set_aside.collect::<Result<_, _>>()?));
+                }
+                Ok(found) => {
+                    let [stored, named] = [&found.network, network].map(describe);
+                    return unusable(format!("it is of {stored}, and the configuration means {named}"));
+                }
+                Err(fault @ NetworkError::Damaged(_)) => damaged.push((item, fault)),
+                Err(fault) => return unusable(fault.to_string()),
+            }
+        }
+        // These stay where they are, or the next start would take the run for a new one.
+        match damaged.first() {
+            None => Ok((Self::fresh(network.clone(), network.initial_weights(seed)), Vec::new())),
+            Some(&(item, _)) => Err(TrainerError::Unusable {
+                file: store.address_of(item),
+                cause: "it is damaged, and so is every other checkpoint and model of the run".to_owned(),
+            }),
+        }
+    }
+
+    /// The outer error is the store's, and the inner one the file's.
+    fn read(store: &RunStore, item: Item) -> Result<Result<Self, NetworkError>, ReplayError> {
+        Ok(match (store.read(item), item) {
+            (Err(ReplayError::Damaged(cause)), _) => Err(NetworkError::Damaged(cause)),
+            (bytes, Item::Model(_)) => {
+                ModelFile::from_bytes(&bytes?.unwrap_or_default()).map(|file| Self::fresh(file.network, file.weights))
+            }
+            (bytes, _) => Self::from_bytes(&bytes?.unwrap_or_default()),
+        })
+    }
+
+    fn fresh(network: Network, weights: Vec<f32>) -> Self {
+        let mut status = RunStatus::default();
+        status.game = network.spec().game.clone();
+        let ledger = Ledger { status, budget: Budget::new(Limit::Games(u64::MAX)), credit: 0.0, iteration_start: 0 };
+        let (cursors, stock, window) = Default::default();
+        Self { network, books: Books { ledger, cursors, stock, window }, snapshot: AdamW::fresh(weights) }
+    }
+}
+
+fn describe(network: &Network) -> String {
+    let Spec { game, name, version, .. } = network.spec();
+    format!("{} with version {version} of the encoder `{name}` of {game}", network.architecture())
 }

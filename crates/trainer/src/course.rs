@@ -50,6 +50,16 @@ impl Default for TrainingConfig {
     }
 }
 
+/// What a run keeps that it could delete.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Retention {
+    /// Every shard, and not only those in the windows of the last two checkpoints.
+    pub shards: bool,
+    /// Every checkpoint, and not only the last two.
+    pub checkpoints: bool,
+}
+
 /// What to train, and where.
 #[derive(Clone)]
 #[non_exhaustive]
@@ -62,6 +72,8 @@ pub struct Course<G: Game> {
     pub training: TrainingConfig,
     /// Which samples to train on.
     pub window: WindowConfig,
+    /// What is never deleted.
+    pub retention: Retention,
     /// Where the network runs.
     pub device: Device,
     /// The threads that prepare samples, and on a CPU share each step.
@@ -73,7 +85,7 @@ pub struct Course<G: Game> {
 impl<G: Game> Course<G> {
     /// Default settings, on one thread of the CPU.
     pub fn new(encoder: Arc<dyn Encoder<G>>, architecture: Architecture) -> Self {
-        let (training, window) = Default::default();
-        Self { encoder, architecture, training, window, device: Device::Cpu, threads: 1, seed: 0 }
+        let (training, window, retention) = Default::default();
+        Self { encoder, architecture, training, window, retention, device: Device::Cpu, threads: 1, seed: 0 }
     }
 }

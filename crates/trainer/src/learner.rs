@@ -1,17 +1,25 @@
-use std::collections::{BTreeMap, VecDeque};
+use std::time::Duration;
 
 use encoding::Spec;
 use evaluator::Model;
-use game_rules::rand::RngExt;
-use game_rules::{Game, ModelVersion, Random, seeded};
+use game_rules::{Game, ModelVersion, seeded};
 use network::{ModelFile, Network};
-use replay::{GameRecord, Item, Part, ReplayError, RunStatus, RunStore, Shard, ShardId, Window, WorkerId};
+use replay::{
+    Arrival, GameRecord, Intake, Item, Pace, Part, ReplayError, RunStatus, RunStore, Shard, ShardId, Source, Window,
+    WorkerId,
+};
 
-use crate::checkpoint::{Checkpoint, Ledger};
-use crate::{Budget, Course, Examples, Limit, Losses, Optimiser, TrainerError};
+use crate::checkpoint::{Books, Ledger};
+use crate::sampler::Sampler;
+use crate::shelf::Shelf;
+use crate::{Budget, Checkpoint, Course, Limit, Losses, Optimiser, TrainerError};
 
 /// The newest models stay stored, so that a reader of the status still finds the one that it names.
 const RECENT_MODELS: usize = 3;
+/// How long a worker may give no sign of life before the trainer looks into it.
+const SILENCE: Duration = Duration::from_secs(60);
+/// The samples on which weights must give a finite loss before they are stored.
+const TRIAL_SAMPLES: usize = 32;
 
 /// The trainer of a run.
 pub struct Learner<G: Game> {
@@ -21,28 +29,25 @@ pub struct Learner<G: Game> {
     window: Window<G>,
     optimiser: Optimiser,
     ledger: Ledger,
-    next_version: ModelVersion,
-    /// The stored models that are not to be kept, oldest first.
-    recent: VecDeque<ModelVersion>,
-    /// For each worker, whether it is an import.
-    imports: BTreeMap<WorkerId, bool>,
+    intake: Intake,
+    shelf: Shelf,
     importing: bool,
     notices: Vec<String>,
 }
 
 impl<G: Game> Learner<G> {
-    /// Goes on from the run's newest good checkpoint, or starts the run.
+    /// Goes on from the run's newest good checkpoint, or starts the run. If other processes can reach the run, `store`
+    /// should be that of a [`replay::Lease`].
     pub fn open(store: RunStore, course: Course<G>) -> Result<Self, TrainerError> {
-        let (spec, mut notices) = (course.encoder.spec(), Vec::new());
+        let (spec, models) = (course.encoder.spec(), store.models()?);
         let network = Network::new(spec.clone(), course.architecture)?;
-        let Checkpoint { ledger, window: (earlier, shards), snapshot } =
-            Checkpoint::latest(&store, &network, course.seed, &mut notices)?;
+        let (Checkpoint { books, snapshot, .. }, notices) = Checkpoint::latest(&store, &network, course.seed)?;
+        let Books { ledger, cursors, stock, window: (earlier, shards) } = books;
         let mut learner = Self {
             optimiser: Optimiser::resume(network, snapshot, course.training.clone(), course.device, course.threads)?,
             window: Window::new(course.window.clone(), earlier),
-            next_version: store.models()?.last().map_or(ModelVersion(0), |last| ModelVersion(last.0 + 1)),
-            recent: VecDeque::new(),
-            imports: BTreeMap::new(),
+            intake: Intake::new(store.clone(), cursors, SILENCE),
+            shelf: Shelf::open(store.clone(), course.retention, stock, &models, notices.is_empty()),
             importing: false,
             store,
             course,
@@ -50,12 +55,26 @@ impl<G: Game> Learner<G> {
             ledger,
             notices,
         };
+        learner.refill(shards)?;
+        Ok(learner)
+    }
+
+    fn refill(&mut self, shards: Vec<ShardId>) -> Result<(), TrainerError> {
+        let mut missing = Vec::new();
         for id in shards {
-            if learner.take_in(id)?.is_none() {
-                learner.notices.push(format!("{} is missing", learner.store.address_of(Item::Shard(id))));
+            match self
+                .store
+                .read(Item::Shard(id))
+                .and_then(|bytes| bytes.map(|bytes| Shard::from_bytes(&bytes)).transpose())
+            {
+                Ok(Some(shard)) => drop(self.hold(id, &shard)?),
+                Ok(None) => missing.push(self.store.address_of(Item::Shard(id))),
+                Err(fault) => self.intake.reject(id, fault)?,
             }
         }
-        Ok(learner)
+        let notice = |first| format!("{} of the window's shards are missing, from {first} on", missing.len());
+        self.notices.extend(missing.first().map(notice));
+        Ok(())
     }
 
     /// Sets the budget. An interrupted one with the same limit goes on, and the result says so. Any other starts
@@ -94,37 +113,35 @@ impl<G: Game> Learner<G> {
         self.ledger.status.games - self.ledger.iteration_start
     }
 
-    /// What it has passed over since the last call, in words for people.
+    /// What it has set aside or found missing since the last call, in words for people.
     pub fn take_notices(&mut self) -> Vec<String> {
-        std::mem::take(&mut self.notices)
+        [std::mem::take(&mut self.notices), self.intake.take_notices()].concat()
     }
 
-    /// Takes in new shards, until there are no more or this iteration has `games` games.
+    /// Takes in new shards, until there are no more or this iteration has `games` games. It also stops after a full
+    /// window's worth, so that workers cannot keep it from its steps, and then says that there may be more.
     ///
     /// Imported shards come first, and only as they are learnt from, so that none passes through the window unused.
     /// Their games belong to no iteration.
-    pub fn ingest(&mut self, games: u64) -> Result<(), TrainerError> {
-        for worker in self.store.workers()? {
-            if !self.imports.contains_key(&worker) {
-                self.imports.insert(worker, self.store.imported_game(worker)?.is_some());
-            }
-        }
-        let (imports, players): (Vec<_>, Vec<_>) = self.imports.clone().into_iter().partition(|&(_, imports)| imports);
+    pub fn ingest(&mut self, games: u64) -> Result<bool, TrainerError> {
+        self.intake.look()?;
         self.importing &= self.steps_owed() > 0;
-        for (worker, _) in imports {
-            while !self.importing {
-                let Some(games) = self.take_next(worker)? else { break };
-                self.ledger.iteration_start += games;
-                self.importing = self.steps_owed() > 0;
-            }
+        while !self.importing {
+            let Some(games) = self.take_next(Source::Import)? else { break };
+            self.ledger.iteration_start += games;
+            self.importing = self.steps_owed() > 0;
         }
-        for (worker, _) in players {
-            while !self.importing && self.iteration_games() < games {
-                let Some(games) = self.take_next(worker)? else { break };
-                self.ledger.budget.games += games;
-            }
+        let enough = self.window.total().saturating_add(self.course.window.most);
+        while !self.importing && self.iteration_games() < games && self.window.total() < enough {
+            let Some(games) = self.take_next(Source::SelfPlay)? else { break };
+            self.ledger.budget.games += games;
         }
-        Ok(())
+        Ok(self.window.total() >= enough)
+    }
+
+    /// Whether it has taken in the last of a worker's shards.
+    pub fn is_done_with(&self, worker: WorkerId) -> bool {
+        self.intake.is_done_with(worker)
     }
 
     /// Whether it is learning from imported games, and so has no use yet for self-play.
@@ -132,32 +149,30 @@ impl<G: Game> Learner<G> {
         self.importing
     }
 
-    /// Takes in a worker's next shard if it is stored, and gives its games.
-    fn take_next(&mut self, worker: WorkerId) -> Result<Option<u64>, TrainerError> {
-        let (sequence, before) = (self.ledger.cursors.get(&worker.0).copied().unwrap_or(0), self.window.total());
-        let Some((games, samples)) = self.take_in(ShardId { worker, sequence })? else { return Ok(None) };
+    /// Takes in the next shard if there is one, and gives its games.
+    fn take_next(&mut self, source: Source) -> Result<Option<u64>, ReplayError> {
+        let Some(Arrival { id, shard, bytes, .. }) = self.intake.next(source)? else { return Ok(None) };
+        let before = self.window.total();
+        if !self.hold(id, &shard)? {
+            return Ok(Some(0));
+        }
         let (ledger, reuse) = (&mut self.ledger, self.course.training.reuse);
-        ledger.cursors.insert(worker.0, sequence + 1);
-        ledger.status.games += games;
-        ledger.status.samples += samples;
+        ledger.status.games += shard.games.len() as u64;
+        ledger.status.samples += shard.games.iter().map(GameRecord::samples).sum::<usize>() as u64;
+        ledger.status.shard_bytes += bytes;
         // Uses that a sample missed before it left the window are not made up for on others.
         let most = reuse * self.window.len(Part::Training) as f64 + self.course.training.batch_size as f64;
         ledger.credit = (ledger.credit + reuse * (self.window.total() - before) as f64).min(most);
-        Ok(Some(games))
+        Ok(Some(shard.games.len() as u64))
     }
 
-    /// Adds a shard to the window if it is stored, and gives its games and samples. A damaged one has none.
-    fn take_in(&mut self, id: ShardId) -> Result<Option<(u64, u64)>, TrainerError> {
-        let Some(bytes) = self.store.read(Item::Shard(id))? else { return Ok(None) };
-        let file = || self.store.address_of(Item::Shard(id));
-        match Shard::from_bytes(&bytes).and_then(|shard| self.window.add(id, &shard).map(|()| shard.games)) {
-            Ok(games) => Ok(Some((games.len() as u64, games.iter().map(GameRecord::samples).sum::<usize>() as u64))),
-            Err(error @ ReplayError::Damaged(_)) => {
-                self.notices.push(format!("passed over {}: {error}", file()));
-                Ok(Some((0, 0)))
-            }
-            Err(error) => Err(TrainerError::Unusable { file: file(), cause: error.to_string() }),
+    /// Adds a shard to the window and says so, or sets it aside if it breaks the rules.
+    fn hold(&mut self, id: ShardId, shard: &Shard<G>) -> Result<bool, ReplayError> {
+        match self.window.add(id, shard) {
+            Ok(departed) => self.shelf.depart(departed),
+            Err(fault) => return self.intake.reject(id, fault).map(|()| false),
         }
+        Ok(true)
     }
 
     /// The steps that the cap on reuse allows now.
@@ -179,9 +194,9 @@ impl<G: Game> Learner<G> {
             course.training.learning_rate * ledger.budget.rate(owed, course.training.warmup_steps),
             ledger.status.steps,
         );
-        let source = Source { course, spec: &self.spec, window: &self.window };
+        let sampler = Sampler { course, spec: &self.spec, window: &self.window };
         self.optimiser.step(rate, |part, rows| {
-            source.draw(Part::Training, rows, &mut seeded(&[course.seed, number, part as u64]))
+            sampler.draw(Part::Training, rows, &mut seeded(&[course.seed, number, part as u64]))
         })?;
         ledger.credit -= course.training.batch_size as f64;
         ledger.status.steps += 1;
@@ -196,17 +211,22 @@ impl<G: Game> Learner<G> {
 
     /// The losses on about `samples` samples of the window's held-out games, if it has any.
     pub fn validate(&self, samples: usize) -> Result<Option<Losses>, TrainerError> {
-        if self.window.len(Part::HeldOut) == 0 {
-            return Ok(None);
-        }
-        let (source, rows) = (
-            Source { course: &self.course, spec: &self.spec, window: &self.window },
-            self.course.training.batch_size.min(256),
-        );
-        let random = &mut seeded(&[self.course.seed]);
-        self.optimiser
-            .losses_on((0..samples.div_ceil(rows).max(1)).map(|_| source.draw(Part::HeldOut, rows, random)))
-            .map(Some)
+        self.losses(Part::HeldOut, samples)
+    }
+
+    fn losses(&self, part: Part, samples: usize) -> Result<Option<Losses>, TrainerError> {
+        let sampler = Sampler { course: &self.course, spec: &self.spec, window: &self.window };
+        let (rows, random) =
+            (self.course.training.batch_size.min(samples).clamp(1, 256), &mut seeded(&[self.course.seed]));
+        let batches = (0..samples.div_ceil(rows).max(1)).map(|_| sampler.draw(part, rows, random));
+        (self.window.len(part) > 0).then(|| self.optimiser.losses_on(batches)).transpose()
+    }
+
+    /// Refuses to go on if a step's loss was not finite, or if the last step has left weights whose loss is not.
+    fn check_finite(&self) -> Result<(), TrainerError> {
+        self.optimiser.losses()?;
+        let finite = self.losses(Part::Training, TRIAL_SAMPLES)?.is_none_or(|losses| losses.total().is_finite());
+        finite.then_some(()).ok_or(TrainerError::Diverged)
     }
 
     /// The optimiser, with the current weights and its timing.
@@ -216,27 +236,34 @@ impl<G: Game> Learner<G> {
 
     /// The weights as they are now, as the model that [`publish`](Self::publish) would store next.
     pub fn model(&self) -> Result<Model, TrainerError> {
-        Ok(ModelFile::new(self.optimiser.network().clone(), self.next_version, self.optimiser.weights()).to_model()?)
+        self.check_finite()?;
+        let network = self.optimiser.network().clone();
+        Ok(ModelFile::new(network, self.shelf.next_model(), self.optimiser.weights()).to_model()?)
     }
 
     /// Stores the current weights as the newest model, and deletes one that is neither recent nor kept.
     pub fn publish(&mut self) -> Result<Model, TrainerError> {
+        self.store_model(false)
+    }
+
+    fn store_model(&mut self, keep: bool) -> Result<Model, TrainerError> {
         let model = self.model()?;
-        self.store.write(Item::Model(model.version), model.bytes.to_vec())?;
-        self.next_version.0 += 1;
-        (self.ledger.status.model_version, self.ledger.status.progress) = (model.version, self.progress());
-        self.store.set_status(&self.ledger.status)?;
-        if !self.ledger.status.kept_models.contains(&model.version) {
-            self.recent.push_back(model.version);
-        }
-        self.prune(RECENT_MODELS)?;
+        self.shelf.add_model(&model.bytes, keep)?;
+        self.ledger.status.model_version = model.version;
+        self.store_status()?;
+        self.shelf.prune_models(RECENT_MODELS)?;
         Ok(model)
     }
 
-    fn prune(&mut self, left: usize) -> Result<(), ReplayError> {
-        self.recent
-            .drain(..self.recent.len().saturating_sub(left))
-            .try_for_each(|version| self.store.delete(Item::Model(version)))
+    /// Sets the measurements that the next status carries.
+    pub fn set_pace(&mut self, pace: Pace) {
+        self.ledger.status.pace = pace;
+    }
+
+    /// Stores the counters, with no new model.
+    pub fn store_status(&mut self) -> Result<(), TrainerError> {
+        self.ledger.status.progress = self.progress();
+        Ok(self.store.set_status(&self.ledger.status)?)
     }
 
     /// Ends an iteration of `games` games with a model that is kept, and a checkpoint.
@@ -250,26 +277,26 @@ impl<G: Game> Learner<G> {
     /// with the current weights.
     pub fn close(&mut self) -> Result<Model, TrainerError> {
         let model = self.keep()?;
-        self.prune(0)?;
+        self.shelf.prune_models(0)?;
         Ok(model)
     }
 
     /// Holds self-play to a kept model until the next promotion.
     pub fn promote(&mut self, version: ModelVersion) -> Result<(), TrainerError> {
         self.ledger.status.promoted = Some(version);
-        self.store.set_status(&self.ledger.status)?;
+        self.store_status()?;
         self.checkpoint()
     }
 
     /// The model that self-play is held to. If none can be read, the current weights are kept and promoted.
     pub fn promoted(&mut self) -> Result<Model, TrainerError> {
         if let Some(version) = self.ledger.status.promoted
-            && let Some(bytes) = self.store.read(Item::Model(version))?
+            && let Ok(Some(bytes)) = self.store.read(Item::Model(version))
             && ModelFile::from_bytes(&bytes).is_ok()
         {
             return Ok(Model { version, bytes: bytes.into() });
         }
-        self.ledger.status.promoted = Some(self.next_version);
+        self.ledger.status.promoted = Some(self.shelf.next_model());
         self.keep()
     }
 
@@ -279,39 +306,22 @@ impl<G: Game> Learner<G> {
     }
 
     fn keep(&mut self) -> Result<Model, TrainerError> {
-        self.ledger.status.kept_models.push(self.next_version);
-        let model = self.publish()?;
+        let model = self.store_model(true)?;
         self.checkpoint()?;
         Ok(model)
     }
 
     /// Stores all that is needed to go on exactly from here.
-    pub fn checkpoint(&self) -> Result<(), TrainerError> {
-        let checkpoint = Checkpoint {
+    pub fn checkpoint(&mut self) -> Result<(), TrainerError> {
+        self.check_finite()?;
+        let books = Books {
             ledger: self.ledger.clone(),
+            cursors: self.intake.cursors().clone(),
+            stock: self.shelf.stock.clone(),
             window: self.window.contents(),
-            snapshot: self.optimiser.snapshot(),
         };
-        checkpoint.write(&self.store, self.optimiser.network())
-    }
-}
-
-/// Draws samples from a window and encodes each under a random symmetry.
-struct Source<'a, G: Game> {
-    course: &'a Course<G>,
-    spec: &'a Spec,
-    window: &'a Window<G>,
-}
-
-impl<G: Game> Source<'_, G> {
-    fn draw(&self, part: Part, rows: usize, random: &mut Random) -> Examples {
-        let mut examples = Examples::new(self.spec);
-        examples.features.reserve(rows * examples.width);
-        for _ in 0..rows {
-            let Some(sample) = self.window.sample(part, random) else { break };
-            let symmetry = random.random_range(0..self.spec.symmetries);
-            examples.push(&*self.course.encoder, &sample, symmetry);
-        }
-        examples
+        let checkpoint =
+            Checkpoint { network: self.optimiser.network().clone(), books, snapshot: self.optimiser.snapshot() };
+        Ok(self.shelf.add_checkpoint(&checkpoint.into_bytes()?)?)
     }
 }

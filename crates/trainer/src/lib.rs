@@ -30,9 +30,12 @@ mod learner;
 mod loss;
 mod optimiser;
 mod policy_gradient;
+mod sampler;
+mod shelf;
 
 pub use budget::{Budget, Limit};
-pub use course::{Course, TrainingConfig};
+pub use checkpoint::Checkpoint;
+pub use course::{Course, Retention, TrainingConfig};
 pub use error::TrainerError;
 pub use examples::Examples;
 pub use learner::Learner;

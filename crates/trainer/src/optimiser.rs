@@ -135,11 +135,16 @@ impl Optimiser {
 
     /// The mean losses of the steps since the last call, if there were any. It waits for the device.
     pub fn take_losses(&mut self) -> Result<Option<Losses>, TrainerError> {
+        let losses = self.losses()?;
+        (self.sums, self.summed) = (self.sums.zeros_like(), 0);
+        Ok(losses)
+    }
+
+    pub(crate) fn losses(&self) -> Result<Option<Losses>, TrainerError> {
         if self.summed == 0 {
             return Ok(None);
         }
         let losses = catching(|| Losses::mean(&self.sums, self.summed))?;
-        (self.sums, self.summed) = (self.sums.zeros_like(), 0);
         if losses.total().is_finite() { Ok(Some(losses)) } else { Err(TrainerError::Diverged) }
     }
 

@@ -1,5 +1,6 @@
 //! The learner learns, waits for data, and resumes exactly.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,7 +12,7 @@ use network::{Device, Network, Precision, TorchLoader};
 use proptest::prelude::*;
 use replay::{Item, RunStore, ShardId, WorkerId};
 use selfplay::{Job, Worker};
-use trainer::{Budget, Course, Examples, Learner, Limit, Optimiser, TrainerError, TrainingConfig};
+use trainer::{Budget, Checkpoint, Course, Examples, Learner, Limit, Optimiser, TrainerError, TrainingConfig};
 
 fn play<G: Game>(store: &RunStore, encoder: Arc<dyn Encoder<G>>, loader: impl Loader, model: Model, games: u64) {
     let mut job = Job::new(encoder);
@@ -55,8 +56,8 @@ fn train(learner: &mut Learner<ConnectFour>, steps: usize) {
 fn damage(store: &RunStore, item: Item) {
     let mut bytes = store.read(item).unwrap().unwrap();
     bytes.pop();
-    store.delete(item).unwrap();
-    store.write(item, bytes).unwrap();
+    store.delete(&[item]).unwrap();
+    store.write(item, &bytes).unwrap();
 }
 
 #[test]
@@ -103,7 +104,7 @@ fn interrupted_budget_goes_on_and_a_finished_one_starts_anew() {
 }
 
 #[test]
-fn damaged_files_are_reported_and_passed_over() {
+fn damaged_files_are_reported_and_set_aside() {
     let store = stocked();
     damage(&store, Item::Shard(ShardId { worker: WorkerId(0), sequence: 0 }));
     let mut learner = opened(&store, course(Precision::Fp32));
@@ -116,6 +117,7 @@ fn damaged_files_are_reported_and_passed_over() {
     damage(&store, Item::Checkpoint(2));
     let mut resumed = opened(&store, course(Precision::Fp32));
     assert!(resumed.take_notices()[0].contains("checkpoints/00000002") && resumed.status().steps == 2);
+    assert_eq!(store.set_aside_items().unwrap(), ["checkpoints/00000002.safetensors", "shards/000000/00000000.shard"]);
     damage(&store, Item::Checkpoint(1));
     assert!(opened(&store, course(Precision::Fp32)).optimiser().weights() == learner.optimiser().weights());
     store.models().unwrap().into_iter().for_each(|version| damage(&store, Item::Model(version)));
@@ -131,7 +133,55 @@ fn only_kept_models_outlast_the_learner() {
     }
     assert_eq!(store.models().unwrap().iter().map(|version| version.0).collect::<Vec<_>>(), [2, 7, 8, 9]);
     learner.close().unwrap();
-    assert_eq!(store.models().unwrap(), store.status().unwrap().unwrap().kept_models);
+    assert_eq!(store.models().unwrap().iter().map(|version| version.0).collect::<Vec<_>>(), [2, 10]);
+
+    learner.publish().unwrap();
+    opened(&store, course(Precision::Fp32)).close().unwrap();
+    assert_eq!(
+        store.models().unwrap().iter().map(|version| version.0).collect::<Vec<_>>(),
+        [2, 10, 12],
+        "after a crash"
+    );
+}
+
+#[test]
+fn shards_go_once_no_kept_checkpoint_needs_them() {
+    for keep in [false, true] {
+        let (store, mut course) = (RunStore::in_memory(), course(Precision::Fp32));
+        (course.window.most, course.retention.shards, course.retention.checkpoints) = (600, keep, keep);
+        for _ in 0..6 {
+            play(&store, Arc::new(ConnectFourEncoder), Simulated::default(), Model::default(), 60);
+            let mut learner = opened(&store, course.clone());
+            while learner.ingest(u64::MAX).unwrap() {}
+            assert_eq!(learner.take_notices(), [""; 0]);
+            learner.checkpoint().unwrap();
+        }
+        let checkpoints = store.checkpoints().unwrap();
+        let read = |&number| Checkpoint::from_bytes(&store.read(Item::Checkpoint(number)).unwrap().unwrap()).unwrap();
+        let needed: BTreeSet<ShardId> = checkpoints.iter().map(read).flat_map(|one| one.shards().to_vec()).collect();
+        let stored: BTreeSet<ShardId> = (0..6).flat_map(|worker| store.shards(WorkerId(worker)).unwrap()).collect();
+        assert!(stored.is_superset(&needed) && checkpoints.len() == if keep { 6 } else { 2 });
+        // Each worker leaves the mark of its end for good.
+        assert_eq!(stored.iter().filter(|id| id.worker.0 < 3).count() == 3, !keep);
+        assert_eq!(read(checkpoints.last().unwrap()).status().games, 360);
+    }
+}
+
+#[test]
+fn weights_whose_loss_is_not_finite_are_never_stored() {
+    let (store, mut course) = (stocked(), course(Precision::Fp16));
+    (course.training.learning_rate, course.training.warmup_steps) = (1e4, 0);
+    let mut learner = opened(&store, course);
+    let untrained = learner.optimiser().weights();
+    while learner.optimiser().weights() == untrained {
+        assert!(learner.step().unwrap());
+    }
+    assert!(learner.take_losses().is_ok() && learner.optimiser().weights().iter().all(|weight| weight.is_finite()));
+    assert_eq!(
+        (learner.publish().err(), learner.checkpoint().err()),
+        (Some(TrainerError::Diverged), Some(TrainerError::Diverged))
+    );
+    assert!(store.models().unwrap().is_empty() && store.checkpoints().unwrap().is_empty());
 }
 
 #[test]

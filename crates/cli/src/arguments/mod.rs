@@ -1,5 +1,6 @@
 //! The command line.
 
+mod cluster;
 mod matches;
 mod positions;
 mod records;
@@ -10,6 +11,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::{Args, Parser, Subcommand, value_parser};
 
+pub(crate) use self::cluster::{Gpus, Plan, Resources, Slurm, Worker};
 pub(crate) use self::matches::{Match, MatchFiles, Rate, Tournament};
 pub(crate) use self::positions::{Analyze, Grade, Perft, Uci};
 pub(crate) use self::records::{Import, Pgn};
@@ -28,17 +30,51 @@ pub(crate) struct Arguments {
 pub(crate) enum Command {
     /// Trains a model, or goes on with a run
     #[command(after_help = "Example: tabula train connect-four --minutes 10 --set network.width=192")]
-    Train(Train),
+    Train {
+        #[command(flatten)]
+        train: Train,
+        #[command(flatten)]
+        gpus: Gpus,
+    },
+    /// Trains on the games of workers, and plays none itself
+    #[command(after_help = "Example: tabula trainer chess --run /shared/runs/chess --minutes 600")]
+    Trainer(Train),
+    /// Plays games for a run's trainer
+    #[command(after_help = "Example: tabula worker --run /shared/runs/chess --gpus 0,1")]
+    Worker(Worker),
+    /// Submits a trainer and workers to Slurm, or changes the number of workers
+    #[command(after_help = "Example: tabula slurm chess --run /shared/runs/chess --minutes 600 --workers 16 --gpus 1")]
+    Slurm(Slurm),
+    /// Works out the workers that keep a trainer fed, and a run's time and disk
+    #[command(
+        after_help = "Example: tabula plan --sample-seconds 0.492 --batch-size 64 --epochs 40 --batch-seconds 0.0019"
+    )]
+    Plan(Plan),
+    /// Ends a run's trainer and workers, with all their work stored
+    #[command(after_help = "Example: tabula stop /shared/runs/chess")]
+    Stop {
+        /// The run
+        run: PathBuf,
+    },
+    /// Reads all that a run stores, and fails if anything is damaged
+    #[command(after_help = "Example: tabula verify runs/blob")]
+    Verify {
+        /// The run
+        run: PathBuf,
+        /// Print JSON Lines
+        #[arg(long)]
+        json: bool,
+    },
     /// Prints a preset as commented RON, or lists the presets
     #[command(after_help = "Example: tabula preset blob > mine.ron")]
     Preset {
         /// The preset to print
         name: Option<String>,
     },
-    /// Says where a run stands
+    /// Says where a run stands, who is at work on it, and which side waits
     #[command(after_help = "Example: tabula status runs/blob --json")]
     Status {
-        /// The run's folder
+        /// The run
         run: PathBuf,
         /// Print JSON
         #[arg(long)]
@@ -105,6 +141,10 @@ impl Settings {
         let device = self.device.as_ref().map(|device| Layer::of("device", device));
         device.into_iter().chain(self.threads.map(|threads| Layer::of("threads", threads))).collect()
     }
+}
+
+fn positive(text: &str) -> Result<f64, &'static str> {
+    text.parse().ok().filter(|number| (1e-12..=1e18).contains(number)).ok_or("expected a number above 0")
 }
 
 fn finite(text: &str) -> Result<f64, &'static str> {

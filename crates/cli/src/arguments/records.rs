@@ -9,7 +9,7 @@ pub(crate) struct Import {
     /// PGN files; `-` is standard input
     #[arg(required = true)]
     pub files: Vec<PathBuf>,
-    /// The run's folder, new or old [default: runs/chess]
+    /// The run, new or old [default: runs/chess]
     #[arg(long)]
     pub run: Option<PathBuf>,
     /// Print results as JSON Lines
@@ -19,7 +19,7 @@ pub(crate) struct Import {
 
 #[derive(Debug, Args)]
 pub(crate) struct Pgn {
-    /// The run's folder
+    /// The run
     pub run: PathBuf,
     /// Only this many, the newest
     #[arg(long, value_name = "GAMES", value_parser = value_parser!(u64).range(1..=1_000_000))]

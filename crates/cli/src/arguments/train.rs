@@ -11,7 +11,7 @@ pub(crate) struct Train {
     /// A preset, or a RON file [default: the run's own configuration, or else the first preset]
     #[arg(value_name = "PRESET | FILE.ron")]
     pub source: Option<String>,
-    /// The run's folder [default: runs/PRESET]
+    /// The run: a folder, or s3://bucket/prefix [default: runs/PRESET]
     #[arg(long)]
     pub run: Option<PathBuf>,
     /// The budget in wall time
@@ -28,9 +28,26 @@ pub(crate) struct Train {
     pub epochs: Option<f64>,
     #[command(flatten)]
     pub settings: Settings,
+    /// The run's requests to stop when this job was submitted
+    #[arg(long, hide = true)]
+    pub stops_seen: Option<u32>,
 }
 
 impl Train {
+    /// The source and the flags that change the run's configuration, as words of another command line.
+    pub fn words(&self) -> Vec<String> {
+        let flags = [
+            self.minutes.map(|minutes| format!("--minutes={minutes}")),
+            self.iterations.map(|iterations| format!("--iterations={iterations}")),
+            self.games_per_iter.map(|games| format!("--games-per-iter={games}")),
+            self.epochs.map(|epochs| format!("--epochs={epochs}")),
+            self.settings.seed.map(|seed| format!("--seed={seed}")),
+        ];
+        let sets = self.settings.set.iter().map(|assignment| format!("--set={assignment}"));
+        let source = self.source.iter().flat_map(|source| ["--".to_owned(), source.clone()]);
+        flags.into_iter().flatten().chain(sets).chain(source).collect()
+    }
+
     /// The flags that change the run's configuration.
     pub fn changes(&self) -> Result<Vec<Layer>> {
         let flags = [

@@ -2,23 +2,21 @@ use std::path::Path;
 
 use anyhow::{Result, ensure};
 use game_rules::Game;
-use replay::{GameRecord, Item, RunStore, Shard, ShardId};
+use replay::{GameRecord, RunStore, Shard, ShardWriter};
 use serde_json::json;
 
+use crate::Registration;
 use crate::arguments::Import;
 use crate::lines::open;
 use crate::output::{grouped, log, print, quoted};
-use crate::train::game_of_run;
-use crate::{Registration, UsageError};
+use crate::runs::find_run;
 
 /// Steps draw on the whole window, so this only sets how often it moves on.
 const SHARD_SAMPLES: usize = 16_384;
 
 pub(crate) fn import<G: Game>(game: &Registration<G>, arguments: &Import) -> Result<()> {
     let (format, folder) = (game.game_format()?, arguments.run.clone().unwrap_or(Path::new("runs").join(G::NAME)));
-    if let Some(other) = game_of_run(&folder)?.filter(|other| other != G::NAME) {
-        return Err(UsageError::of(format!("{} is a run of the game {other}, not {}", folder.display(), G::NAME)));
-    }
+    find_run(&folder, Some(G::NAME))?;
     arguments.files.iter().try_for_each(|path| open(path).map(drop))?;
 
     let (mut writer, mut total) = (Writer::<G>::new(&folder), [0; 3]);
@@ -43,6 +41,7 @@ pub(crate) fn import<G: Game>(game: &Registration<G>, arguments: &Import) -> Res
         }
     }
     writer.flush()?;
+    writer.joined.map_or(Ok(()), ShardWriter::leave::<G>)?;
     ensure!(total[0] > 0, "there is no game to import");
     report(None, total, arguments.json)?;
     log(format!("`tabula train --run {}` learns from them before it plays.", quoted(&folder.display().to_string())));
@@ -62,7 +61,7 @@ fn report(file: Option<&Path>, [games, samples, skipped]: [u64; 3], json: bool) 
 /// Gathers games into shards. It touches the folder only once it has a game to store.
 struct Writer<'a, G: Game> {
     folder: &'a Path,
-    joined: Option<(RunStore, ShardId)>,
+    joined: Option<ShardWriter>,
     shard: Shard<G>,
     samples: usize,
 }
@@ -82,17 +81,12 @@ impl<'a, G: Game> Writer<'a, G> {
         if std::mem::take(&mut self.samples) == 0 {
             return Ok(());
         }
-        let (store, next) = match &mut self.joined {
+        let writer = match &mut self.joined {
             Some(joined) => joined,
-            None => {
-                let store = RunStore::create(self.folder)?;
-                let worker = store.join_as_import(G::NAME)?;
-                self.joined.insert((store, ShardId { worker, sequence: 0 }))
-            }
+            None => self.joined.insert(ShardWriter::join_as_import(RunStore::create(self.folder, G::NAME)?)?),
         };
-        store.write(Item::Shard(*next), self.shard.to_bytes()?)?;
+        writer.write(&self.shard)?;
         self.shard.games.clear();
-        next.sequence += 1;
         Ok(())
     }
 }

@@ -1,4 +1,4 @@
-//! Every command but `train` and `uci`.
+//! Every command but `train`, `trainer` and `uci`.
 
 mod analyze;
 mod grade;
@@ -6,11 +6,16 @@ mod import;
 mod matches;
 mod perft;
 mod pgn;
+mod plan;
 mod preset;
 mod rate;
 mod referee;
+mod slurm;
 mod status;
+mod stop;
 mod tournament;
+mod verify;
+mod worker;
 
 use anyhow::Result;
 use game_rules::Game;
@@ -22,10 +27,15 @@ pub(crate) use self::import::import;
 pub(crate) use self::matches::play_match;
 pub(crate) use self::perft::perft;
 pub(crate) use self::pgn::pgn;
+pub(crate) use self::plan::plan;
 pub(crate) use self::preset::preset;
 pub(crate) use self::rate::{Ladder, rate};
+pub(crate) use self::slurm::slurm;
 pub(crate) use self::status::status;
+pub(crate) use self::stop::stop;
 pub(crate) use self::tournament::tournament;
+pub(crate) use self::verify::verify;
+pub(crate) use self::worker::{Shift, worker};
 use crate::arguments::Settings;
 use crate::{Config, Layer, Registration};
 

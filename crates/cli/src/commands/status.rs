@@ -1,26 +1,107 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use replay::{Item, RunStore};
+use replay::{Item, RunStatus, RunStore, TrainerClaim, WorkerReport};
+use serde_json::json;
 
+use super::plan::Balance;
+use crate::Layer;
 use crate::output::{grouped, print};
+
+/// A trainer that waits for less of its time than this is the slower side.
+const HARDLY_WAITS: f64 = 0.05;
+
+/// Which side of a run waits for the other.
+#[derive(Clone, Copy, PartialEq)]
+enum Waiting {
+    Trainer,
+    Workers,
+}
 
 pub(crate) fn status(run: &Path, json: bool) -> Result<()> {
     let store = RunStore::open(run)?;
-    let status = store.status().with_context(|| store.address_of(Item::Status))?;
-    let status = status.with_context(|| format!("{} is not a run: it has no status.json", run.display()))?;
+    let mut status = store.status().with_context(|| store.address_of(Item::Status))?.unwrap_or_default();
+    status.game = store.game().to_owned();
+    let (trainer, workers) = (store.trainer()?.filter(TrainerClaim::is_alive), store.live_workers(usize::MAX)?);
+    let waiting = match (&trainer, workers.is_empty()) {
+        (None, true) => None,
+        (Some(_), _) if status.pace.waiting >= HARDLY_WAITS || status.steps == 0 => Some(Waiting::Trainer),
+        _ => Some(Waiting::Workers),
+    };
+    let lag = |report: &WorkerReport| status.playing_model().0.saturating_sub(report.model_version.0);
     if json {
-        return Ok(print(serde_json::to_string(&status)?)?);
+        let worker = |report: &WorkerReport| {
+            let mut fields = json!(report);
+            fields["model_lag"] = lag(report).into();
+            fields
+        };
+        let mut fields = json!(status);
+        (fields["trainer"], fields["workers"]) =
+            (json!(trainer.map(|claim| claim.process)), workers.iter().map(worker).collect());
+        fields["waiting"] = waiting.map(|side| if side == Waiting::Trainer { "trainer" } else { "workers" }).into();
+        return Ok(print(fields)?);
     }
-    let lines = [
-        ("game", status.game),
+
+    let model = Item::Model(status.model_version);
+    let rate = grouped(workers.iter().map(|report| report.games_per_minute).sum());
+    let mut lines = vec![
+        ("game", status.game.clone()),
         ("games", grouped(status.games as f64)),
         ("samples", grouped(status.samples as f64)),
         ("steps", grouped(status.steps as f64)),
         ("iterations", status.iterations.to_string()),
-        ("model", format!("version {}, {}", status.model_version, store.address_of(Item::Model(status.model_version)))),
+        (
+            "model",
+            match store.contains(Item::Status)? {
+                true => format!("version {}, {}", status.model_version, store.address_of(model)),
+                false => "none yet".to_owned(),
+            },
+        ),
         ("trained for", format!("{:.1} minutes", status.seconds / 60.0)),
         ("budget", format!("{:.0}% spent", (100.0 * status.progress).floor())),
+        (
+            "trainer",
+            trainer.as_ref().map_or("none".to_owned(), |claim| format!("{}, {}", claim.process, status.pace.device)),
+        ),
+        (
+            "workers",
+            if workers.is_empty() { "none".to_owned() } else { format!("{}, with {rate} games/min", workers.len()) },
+        ),
     ];
-    Ok(lines.iter().try_for_each(|(name, value)| print(format!("{name:12}{value}")))?)
+    lines.extend(waiting.map(|side| ("waiting", explain(side, trainer.is_some(), &status, &store))));
+    lines.iter().try_for_each(|(name, value)| print(format!("{name:12}{value}")))?;
+    if !workers.is_empty() {
+        print("\nworker  device    threads   games/min  evaluations/s  model lag  where")?;
+    }
+    for report in &workers {
+        let WorkerReport { worker, device, threads, process, .. } = report;
+        let [games, evaluations] = [report.games_per_minute, report.evaluations_per_second].map(grouped);
+        print(format!(
+            "{:>6}  {device:8}  {threads:>7}  {games:>10}  {evaluations:>13}  {:>9}  {process}",
+            worker.0,
+            lag(report)
+        ))?;
+    }
+    Ok(())
+}
+
+fn explain(side: Waiting, has_trainer: bool, status: &RunStatus, store: &RunStore) -> String {
+    let config = Layer::newest(store).ok().flatten().map(|(_, config)| config);
+    let balance = config.as_ref().and_then(|config| Balance::of_run(status, config));
+    match side {
+        Waiting::Trainer => format!(
+            "the trainer, for games, {:.0}% of its time{}",
+            100.0 * status.pace.waiting,
+            balance
+                .map(|balance| format!("; {} workers would keep it fed", grouped(balance.workers())))
+                .unwrap_or_default()
+        ),
+        Waiting::Workers if has_trainer => {
+            let uses =
+                |(uses, balance): (f64, Balance)| format!(", and uses a sample {uses:.1} times of {}", balance.epochs);
+            let uses = status.pace.uses.zip(balance).map(uses).unwrap_or_default();
+            format!("the workers: the trainer is busy all the time{uses}")
+        }
+        Waiting::Workers => "the workers, for a trainer".to_owned(),
+    }
 }

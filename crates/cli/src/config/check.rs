@@ -84,6 +84,7 @@ impl<S> Config<S> {
         InvalidSetting::check("strength.simulations", strength.simulations, 0..=mcts::MAX_SIMULATIONS)?;
         InvalidSetting::check("strength.games", strength.games, 0..=1_000_000)?;
         InvalidSetting::check("strength.final_games", strength.final_games, 0..=1_000_000)?;
+        InvalidSetting::check("store.patience_seconds", self.store.patience_seconds, 0.0..=1e7)?;
         InvalidSetting::check("gate.games", self.gate.games, 0..=1_000_000)?;
         InvalidSetting::check("strength.share", strength.share, 0.0..=0.5)
     }

@@ -52,6 +52,10 @@ pub(super) fn comment(path: &str) -> Option<&'static str> {
         "selfplay.temperature_plies" => "...for this many searched moves. After them the search's best is played.",
         "selfplay.max_plies" => "A longer game is cut, and is worth what its last search found.",
         "selfplay.shard_samples" => "Samples in a shard. On a CPU, self-play and training take turns shard by shard.",
+        "selfplay.model_poll_games" => {
+            "A worker looks for a newer model after this many games (up to 4 times a second)..."
+        }
+        "selfplay.model_poll_seconds" => "...or after this long.",
         "evaluation" => "How leaves are batched.",
         "evaluation.precision" => "auto, fp32, fp16 or bf16. auto is fp16 on a GPU, and bf16 on a CPU that has it.",
         "evaluation.batch_size" => "The most positions in a batch.",
@@ -90,6 +94,10 @@ pub(super) fn comment(path: &str) -> Option<&'static str> {
         "gate.games" => "The most games of a test, at strength.simulations; 0 is no gate.",
         "gate.low" => "The Elo or margin at which a model should fail...",
         "gate.high" => "...and that at which it should pass.",
+        "store" => "What the run keeps, and how long its store may fail.",
+        "store.keep_shards" => "Keep shards that are in the window of neither of the last two checkpoints.",
+        "store.keep_checkpoints" => "Keep checkpoints before the last two.",
+        "store.patience_seconds" => "How long to wait for a full disk or an absent store, and to play with no trainer.",
         "budgets" => "Settings that replace those above, in turn, when a new run has at least from_minutes.",
         "gpu" => "Settings that replace those above, and their budgets, when a new run starts on a GPU.",
         _ => return None,

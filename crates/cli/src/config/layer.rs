@@ -107,6 +107,14 @@ impl Layer {
         self.fields.get(field)?.as_str()
     }
 
+    /// The number at a path such as `training.reuse`, if it has one. True is 1 and false is 0.
+    pub(crate) fn number(&self, path: &str) -> Option<f64> {
+        let mut names = path.split('.');
+        let top = self.fields.get(names.next()?)?;
+        let field = names.try_fold(top, Value::get)?;
+        field.as_f64().or(field.as_bool().map(f64::from))
+    }
+
     /// The device that the last of `layers` to name one names.
     pub(crate) fn device(layers: &[Self]) -> Result<Device> {
         let name = layers.iter().rev().find_map(|layer| layer.text("device")).unwrap_or("auto");

@@ -4,6 +4,7 @@ mod check;
 mod comments;
 mod layer;
 mod printer;
+mod stored;
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -66,6 +67,20 @@ pub struct Config<S> {
     pub strength: StrengthConfig,
     /// The test that a model must pass before self-play uses it.
     pub gate: GateConfig,
+    /// What the run keeps, and how long its store may fail.
+    pub store: StoreConfig,
+}
+
+/// What a run keeps, and how long its store may fail.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct StoreConfig {
+    /// Whether shards stay after they have left the window.
+    pub keep_shards: bool,
+    /// Whether checkpoints before the last two stay.
+    pub keep_checkpoints: bool,
+    /// How long a full disk or an absent store is waited for, and how long workers play on without a trainer.
+    pub patience_seconds: f64,
 }
 
 /// How leaves are batched and evaluated.
@@ -159,6 +174,7 @@ impl<S: Clone + Default> Config<S> {
                 opening_plies: 4,
             },
             gate: GateConfig { games: 0, low: 0.0, high: 35.0 },
+            store: StoreConfig { keep_shards: false, keep_checkpoints: false, patience_seconds: 600.0 },
         }
     }
 
@@ -218,6 +234,7 @@ impl<S: Clone + Default> Config<S> {
         let mut course = Course::new(encoder, self.network);
         (course.training, course.window, course.device, course.seed) =
             (self.training.clone(), self.window.clone(), device, self.seed);
+        (course.retention.shards, course.retention.checkpoints) = (self.store.keep_shards, self.store.keep_checkpoints);
         if self.search.simulations == 0 {
             course.window.most = course.window.most.min(FRESH_SHARDS * self.selfplay.shard_samples as u64);
         }

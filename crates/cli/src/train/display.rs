@@ -8,13 +8,14 @@ use evaluator::Usage;
 use game_rules::{Game, Scoring};
 use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
 use replay::{Item, RunStatus};
-use selfplay::{Counts, Job};
+use selfplay::Crew;
 use serde_json::{Value, json};
 use trainer::{Learner, Losses};
 
 use super::run::Run;
 use super::strength::Standings;
 use crate::Monitor;
+use crate::crew::{report_json, report_text};
 use crate::output::{grouped, log, outcome_json, outcome_text, print, quoted, rounded};
 
 const REFRESH: Duration = Duration::from_secs(1);
@@ -32,10 +33,11 @@ pub(super) struct Display {
     bar: ProgressBar,
     json: bool,
     scoring: Scoring,
-
     /// One for each refresh, and one for the whole run.
     monitors: [Monitor; 2],
-    readings: VecDeque<(Instant, Counts, Usage)>,
+    /// The games, the steps and the use of the process's own engines, at moments of the last stretch.
+    readings: VecDeque<(Instant, [u64; 2], Usage)>,
+    first_games: u64,
     began: Instant,
     losses_read: Instant,
     training: Option<Losses>,
@@ -45,17 +47,15 @@ pub(super) struct Display {
 }
 
 impl Display {
-    pub fn start<G: Game>(run: &Run<G::Setup>, learner: &Learner<G>, job: &Job<G>, goes_on: bool, json: bool) -> Self {
+    pub fn start<G: Game>(run: &Run<G::Setup>, learner: &Learner<G>, goes_on: bool, json: bool) -> Self {
         let (config, status, device) = (&run.config, learner.status(), run.device);
         let budget = match config.iterations {
             0 => format!("{} min", config.minutes),
             iterations => format!("{iterations} x {} games", grouped(config.games_per_iteration as f64)),
         };
-        log(format!("Training {} for {budget} in {}.", G::NAME, run.folder.display()));
+        log(format!("Training {} for {budget} in {}.", G::NAME, run.store.address()));
         log(format!(
-            "Device {device}, {} threads, {} games in flight; network {} of {} weights, in {}.",
-            job.threads,
-            grouped((job.threads * job.config.games_per_thread) as f64),
+            "Device {device}; network {} of {} weights, in {}.",
             config.network,
             grouped(learner.optimiser().network().size() as f64),
             config.evaluation.precision.on(device),
@@ -75,9 +75,9 @@ impl Display {
             bar: ProgressBar::new(BAR_LENGTH).with_style(style),
             json,
             scoring: G::SCORING,
-
+            first_games: status.games,
             monitors: [(); 2].map(|()| Monitor::new(device)),
-            readings: [(Instant::now(), Counts::default(), Usage::default())].into(),
+            readings: [(Instant::now(), [0, status.steps], Usage::default())].into(),
             began: Instant::now(),
             losses_read: Instant::now(),
             training: None,
@@ -108,24 +108,34 @@ impl Display {
         notices.iter().for_each(|notice| self.bar.suspend(|| log(format!("warning: {notice}"))));
     }
 
-    pub fn progress(&mut self, progress: f64, counts: Counts, usage: Usage) {
-        let plain = self.bar.is_hidden();
+    /// Games are those of the process's own workers, or if it has none those that it has taken in.
+    pub fn progress<G: Game>(&mut self, learner: &Learner<G>, crew: Option<&Crew>) {
+        let (plain, progress, status) = (self.bar.is_hidden(), learner.progress(), learner.status());
         if self.readings.back().is_some_and(|(when, ..)| when.elapsed() < if plain { STRETCH } else { REFRESH }) {
             return;
         }
         while self.readings.get(1).is_some_and(|(when, ..)| when.elapsed() >= STRETCH) {
             self.readings.pop_front();
         }
-        self.readings.push_back((Instant::now(), counts, usage));
-        let (then, earlier, earlier_usage) = self.readings[0];
+        let (games, usage) =
+            crew.map_or((status.games - self.first_games, Usage::default()), |crew| (crew.games(), crew.usage()));
+        self.readings.push_back((Instant::now(), [games, status.steps], usage));
+        let (then, [earlier_games, earlier_steps], earlier_usage) = self.readings[0];
         let (seconds, recent, load) =
             (then.elapsed().as_secs_f64(), usage.since(&earlier_usage), self.monitors[0].load());
-        let mut rates = format!(
-            "{} games/min, {} evaluations/s, mean batch {:.0}",
-            grouped(60.0 * (counts.games - earlier.games) as f64 / seconds),
-            grouped(recent.evaluations as f64 / seconds),
-            recent.mean_batch()
-        );
+        let mut rates = format!("{} games/min, ", grouped(60.0 * (games - earlier_games) as f64 / seconds));
+        rates += &match crew {
+            Some(_) => format!(
+                "{} evaluations/s, mean batch {:.0}",
+                grouped(recent.evaluations as f64 / seconds),
+                recent.mean_batch()
+            ),
+            None => format!(
+                "{:.1} steps/s, waiting for games {:.0}% of the time",
+                (status.steps - earlier_steps) as f64 / seconds,
+                100.0 * status.pace.waiting
+            ),
+        };
         if recent.cache_hits > 0 {
             rates += &format!(", cache hits {:.0}%", 100.0 * recent.cache_hit_share());
         }
@@ -137,7 +147,7 @@ impl Display {
             )
         });
         let machine = format!("CPU {:.0}%, memory {}{}", load.cpu, HumanBytes(load.memory), gpu.unwrap_or_default());
-        let parts = [vec![rates, machine], self.learning()].concat();
+        let parts = [vec![rates, machine], each_device(crew), self.learning()].concat();
         if plain {
             log(format!(
                 "[{:4.0} s {:3.0}%] {}",
@@ -204,7 +214,14 @@ impl Display {
         self.bar.suspend(|| print(line).ok());
     }
 
-    pub fn finish<G: Game>(mut self, run: &Run<G::Setup>, learner: &Learner<G>, ending: Ending, standings: Standings) {
+    pub fn finish<G: Game>(
+        mut self,
+        run: &Run<G::Setup>,
+        learner: &Learner<G>,
+        crew: Option<&Crew>,
+        ending: Ending,
+        standings: Standings,
+    ) {
         self.bar.finish_and_clear();
         self.strength = standings;
         let (status, cpu) = (learner.status(), self.monitors[1].load().cpu);
@@ -212,6 +229,7 @@ impl Display {
         if self.json {
             let mut summary = self.summary(if ending == Ending::Finished { "finished" } else { "interrupted" }, status);
             (summary["model"], summary["cpu_percent"]) = (model.into(), rounded(cpu, 1).into());
+            summary["workers"] = crew.into_iter().flat_map(Crew::reports).map(|report| report_json(&report)).collect();
             print(summary).ok();
             return;
         }
@@ -226,6 +244,7 @@ impl Display {
                 format!("The held-out loss went from {:.3} to {:.3}.", first.total(), last.total())
             }),
         );
+        lines.extend(each_device(crew));
         let simulations = run.config.strength.simulations;
         let player = if simulations == 0 {
             "The policy alone".to_owned()
@@ -245,11 +264,11 @@ impl Display {
         } else {
             "tabula"
         };
-        let folder = quoted(&run.folder.display().to_string());
+        let (folder, train) = (quoted(run.store.address()), if crew.is_some() { "train" } else { "trainer" });
         lines.push(format!("The model is {model}.\n\nNext:"));
         lines.push(match ending {
-            Ending::Finished => format!("  {tabula} train --run {folder} --minutes 10   # train it further"),
-            Ending::Interrupted => format!("  {tabula} train --run {folder}   # go on from here"),
+            Ending::Finished => format!("  {tabula} {train} --run {folder} --minutes 10   # train it further"),
+            Ending::Interrupted => format!("  {tabula} {train} --run {folder}   # go on from here"),
         });
         lines.push(format!(
             "  {tabula} match {} {folder} {} --games 200   # measure it with search",
@@ -259,6 +278,11 @@ impl Display {
         lines.push(format!("  {tabula} analyze {folder} --positions -   # ask it about positions"));
         print(lines.join("\n")).ok();
     }
+}
+
+/// A line for each device, where there are several.
+fn each_device(crew: Option<&Crew>) -> Vec<String> {
+    crew.map(Crew::reports).filter(|reports| reports.len() > 1).iter().flatten().map(report_text).collect()
 }
 
 fn totals(status: &RunStatus) -> String {

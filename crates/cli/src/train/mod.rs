@@ -1,34 +1,62 @@
-//! `tabula train`: a trainer and a worker in one process, on one run.
+//! `tabula trainer`, and `tabula train`, which is a trainer and a worker in one process.
 
 mod display;
 mod gate;
-mod interrupt;
 mod memory;
 mod origin;
+mod pace;
 mod run;
 mod session;
 mod strength;
 
 use anyhow::Result;
 use game_rules::Game;
-use network::Network;
+use network::{Device, Network};
 
-pub(crate) use self::origin::{Origin, game_of_run};
+pub(crate) use self::origin::Origin;
 use self::run::Run;
+pub(crate) use self::run::Settled;
 use self::session::Session;
 use crate::arguments::Train;
+use crate::halt::Stop;
 use crate::output::log;
-use crate::{Gpu, Registration};
+use crate::{Gpu, Registration, halt};
 
-pub(crate) fn train<G: Game>(game: &Registration<G>, origin: Origin, arguments: &Train) -> Result<()> {
-    let mut run = Run::open(game, origin, arguments)?;
-    interrupt::watch();
+/// Where the trainer's own process plays.
+#[derive(Clone, Copy)]
+pub(crate) enum Playing<'a> {
+    Nowhere,
+    OnItsDevice,
+    /// The trainer shares the first.
+    On(&'a [Device]),
+}
+
+pub(crate) fn train<G: Game>(
+    game: &Registration<G>,
+    origin: Origin,
+    arguments: &Train,
+    playing: Playing,
+) -> Result<()> {
+    let earlier_stops = origin.store.as_ref().map_or(Ok(0), replay::RunStore::stops)?;
+    if arguments.stops_seen.is_some_and(|seen| seen < earlier_stops) {
+        log("The run has been stopped or has finished since this job was submitted.");
+        return Ok(());
+    }
+    let device = if let Playing::On(devices) = playing { devices.first().copied() } else { None };
+    let mut run = Run::open::<G>(Settled::new(game, origin, arguments, device)?)?;
+    halt::watch_signals();
+    let devices = match playing {
+        Playing::Nowhere => Vec::new(),
+        Playing::OnItsDevice => vec![run.device],
+        Playing::On(devices) => devices.to_vec(),
+    };
     let network = Network::new(game.find_encoder(&run.config.encoder)?.spec(), run.config.network)?;
     if let Some(gpu) = Gpu::read(run.device) {
         run.config.fit(&network, gpu.memory_free).into_iter().for_each(log);
     }
     loop {
-        let trained = Session::start(game, &run, arguments.settings.json).and_then(Session::run);
+        let stop = Stop::new(run.store.clone(), earlier_stops);
+        let trained = Session::start(game, &run, &devices, stop, arguments.settings.json).and_then(Session::run);
         // The estimate was too low, or another program has taken the memory.
         let out_of_memory = trained.as_ref().is_err_and(|error| format!("{error:#}").contains("out of memory"));
         match out_of_memory.then(|| run.config.shrink(&network)).flatten() {

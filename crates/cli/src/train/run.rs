@@ -1,71 +1,87 @@
-//! Settles a run's configuration, and takes hold of its folder.
+//! Settles a run's configuration, and takes hold of the run.
 
-use std::fs::{File, TryLockError};
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, bail};
+use anyhow::Result;
 use game_rules::Game;
 use network::Device;
-use replay::{Item, RunStore};
+use replay::{Lease, RunStore};
+use serde::Serialize;
 
 use super::Origin;
 use crate::arguments::Train;
 use crate::output::log;
-use crate::{Config, Layer, Registration, UsageError};
+use crate::{Config, Layer, Registration, UsageError, halt};
 
-/// The first line of a stored configuration.
-const FORMAT: &str = "// Tabula configuration, format 1. Change it with `tabula train --set`.\n";
-
-pub(super) struct Run<S> {
-    pub store: RunStore,
-    pub folder: PathBuf,
-    pub config: Config<S>,
-    pub device: Device,
-    /// The system lets go of it when the process ends, however it does.
-    _lock: File,
+/// A configuration that has passed all its checks. Nothing has been written.
+pub(crate) struct Settled<S> {
+    address: PathBuf,
+    config: Config<S>,
+    device: Device,
+    /// The configuration without this machine's flags and its revision, if the run does not have it yet.
+    to_store: Option<(u32, Config<S>)>,
+    /// How it differs from what the user might expect.
+    remarks: Vec<String>,
 }
 
-impl<S: Clone + Default + PartialEq + serde::Serialize> Run<S> {
-    /// Writes nothing until the whole configuration has passed its checks.
-    pub fn open<G: Game<Setup = S>>(game: &Registration<G>, origin: Origin, arguments: &Train) -> Result<Self> {
-        let Origin { folder, preset, file, named, stored, .. } = origin;
+impl<S: Clone + Default + PartialEq + Serialize> Settled<S> {
+    /// `device` takes the place of the one that the settings name.
+    pub fn new<G: Game<Setup = S>>(
+        game: &Registration<G>,
+        origin: Origin,
+        arguments: &Train,
+        device: Option<Device>,
+    ) -> Result<Self> {
+        let Origin { address, store, preset, file, named, .. } = origin;
+        let stored = store.as_ref().map(Layer::newest).transpose()?.flatten();
         let source: Vec<Layer> = game.preset_layers(&preset)?.into_iter().chain(file).collect();
         let base = stored.as_ref().map_or(source.clone(), |(_, stored)| vec![stored.clone()]);
         let lasting = [base.clone(), arguments.changes()?].concat();
         let all = [lasting.clone(), arguments.settings.machine()].concat();
-        let device = Layer::device(&all)?;
-        let (to_store, config) = (game.configure(&lasting, device)?, game.configure(&all, device)?);
+        let device = device.map_or_else(|| Layer::device(&all), Ok)?;
+        let (lasting, config) = (game.configure(&lasting, device)?, game.configure(&all, device)?);
+        let Some((latest, _)) = stored else {
+            return Ok(Self { address, config, device, to_store: Some((0, lasting)), remarks: Vec::new() });
+        };
 
-        let mut revision = Some(0);
-        if let Some((latest, _)) = stored {
-            let before = game.configure(&base, device)?;
-            let changes = before.changes(&to_store);
-            if let Some((path, old, new)) =
-                changes.iter().find(|(path, ..)| path == "encoder" || path.starts_with("network."))
-            {
-                let what = "a run keeps its encoder and architecture; start another with --run";
-                return Err(UsageError::of(format!("{path} cannot change from {old} to {new}: {what}")));
-            }
-            changes.iter().for_each(|(path, old, new)| log(format!("{path} changes from {old} to {new}.")));
-            let passed_over = game.configure(&[source, arguments.changes()?].concat(), device)?.changes(&to_store);
-            if named && !passed_over.is_empty() {
-                let list: Vec<String> =
-                    passed_over.iter().map(|(path, _, stored)| format!("{path} = {stored}")).collect();
-                log(format!("The run's stored configuration holds, unless --set changes it: {}.", list.join(", ")));
-            }
-            revision = (!changes.is_empty()).then_some(latest + 1);
+        let changes = game.configure(&base, device)?.changes(&lasting);
+        if let Some((path, old, new)) =
+            changes.iter().find(|(path, ..)| path == "encoder" || path.starts_with("network."))
+        {
+            let what = "a run keeps its encoder and architecture; start another with --run";
+            return Err(UsageError::of(format!("{path} cannot change from {old} to {new}: {what}")));
         }
+        let mut remarks: Vec<String> =
+            changes.iter().map(|(path, old, new)| format!("{path} changes from {old} to {new}.")).collect();
+        let passed_over = game.configure(&[source, arguments.changes()?].concat(), device)?.changes(&lasting);
+        if named && !passed_over.is_empty() {
+            let list: Vec<String> = passed_over.iter().map(|(path, _, stored)| format!("{path} = {stored}")).collect();
+            remarks
+                .push(format!("The run's stored configuration holds, unless --set changes it: {}.", list.join(", ")));
+        }
+        Ok(Self { address, config, device, to_store: (!changes.is_empty()).then_some((latest + 1, lasting)), remarks })
+    }
+}
 
-        let store = RunStore::create(&folder)?;
-        let lock =
-            File::create(folder.join("train.lock")).with_context(|| format!("cannot write in {}", folder.display()))?;
-        // A file system without locks still refuses a second writer of any one file.
-        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
-            bail!("another `train` is at work on {}", folder.display());
-        }
-        if let Some(revision) = revision {
-            store.write(Item::Config(revision), format!("{FORMAT}{}", to_store.to_ron()).into())?;
-        }
-        Ok(Self { store, folder, config, device, _lock: lock })
+/// A run that this process is the trainer of.
+pub(super) struct Run<S> {
+    pub store: RunStore,
+    pub config: Config<S>,
+    pub device: Device,
+    _lease: Lease,
+}
+
+impl<S: Serialize> Run<S> {
+    pub fn open<G: Game>(Settled { address, config, device, to_store, remarks }: Settled<S>) -> Result<Self> {
+        let waiting = || log("The last trainer did not leave the run. Taking over if it stays silent for 15 s.");
+        let lease = Lease::take(&RunStore::create(&address, G::NAME)?, waiting)?;
+        remarks.into_iter().for_each(log);
+        to_store.map_or(Ok(()), |(revision, config)| config.store(lease.store(), revision))?;
+        Ok(Self {
+            store: halt::patient(lease.store().clone(), config.store.patience_seconds),
+            config,
+            device,
+            _lease: lease,
+        })
     }
 }

@@ -1,4 +1,4 @@
-//! The loop that shares a machine between self-play and training.
+//! The trainer's loop, which may share its machine with self-play.
 //!
 //! On a CPU they take turns shard by shard, each on all cores, so that none idles and none is oversubscribed. On a
 //! GPU they run side by side, and self-play waits only if the trainer falls behind.
@@ -7,22 +7,27 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
-use evaluator::Engine;
+use evaluator::{Engine, Model};
 use game_rules::Game;
 use network::Device;
-use selfplay::Worker;
+use replay::WorkerId;
+use selfplay::Crew;
 use trainer::{Learner, Limit};
 
 use super::display::{Display, Ending};
 use super::gate::Gate;
-use super::interrupt;
+use super::pace::Pacer;
 use super::run::Run;
 use super::strength::Strength;
-use crate::Registration;
+use crate::halt::{Stop, signalled};
+use crate::{Registration, crew};
 
 /// The longest that the loop goes without looking at the clock, the store and the display.
 const TURN: Duration = Duration::from_millis(500);
+const STATUS_GAP: Duration = Duration::from_secs(2);
 const CHECKPOINT_GAP: Duration = Duration::from_secs(60);
+/// The longest wait for workers' last shards. Any that come later are taken in at the next start.
+const LAST_SHARDS: Duration = Duration::from_secs(10);
 /// On a GPU, the shards' worth of steps that the trainer may fall behind by.
 const BACKLOG_SHARDS: f64 = 4.0;
 /// Publishing takes at most one part in this many of the time.
@@ -32,11 +37,15 @@ const VALIDATION_SAMPLES: usize = 1024;
 pub(super) struct Session<'a, G: Game> {
     run: &'a Run<G::Setup>,
     learner: Learner<G>,
+    /// It plays the strength checks.
     engine: Arc<Engine>,
-    worker: Worker,
+    /// This process's own workers, if it has any.
+    crew: Option<Crew>,
     strength: Strength<G>,
     gate: Option<Gate<'a, G>>,
     display: Display,
+    pacer: Pacer,
+    stop: Stop,
     /// The time up to which the budget has been charged.
     charged: Instant,
     publishing_due: Instant,
@@ -45,26 +54,43 @@ pub(super) struct Session<'a, G: Game> {
 }
 
 impl<'a, G: Game> Session<'a, G> {
-    pub fn start(game: &'a Registration<G>, run: &'a Run<G::Setup>, json: bool) -> Result<Self> {
+    /// It plays on `devices`, if there are any.
+    pub fn start(
+        game: &'a Registration<G>,
+        run: &'a Run<G::Setup>,
+        devices: &[Device],
+        stop: Stop,
+        json: bool,
+    ) -> Result<Self> {
         let (config, device, began) = (&run.config, run.device, Instant::now());
         let encoder = game.find_encoder(&config.encoder)?;
         let mut learner = Learner::open(run.store.clone(), config.course(encoder.clone(), device))?;
         learner.ingest(u64::MAX)?;
         let goes_on = learner.begin(config.limit());
+        let mut pacer = Pacer::new(learner.status(), device.to_string(), config.training.batch_size);
+        learner.set_pace(pacer.read(learner.status(), &run.store)?);
         let gate = Gate::open(game, run, &mut learner)?;
         let newest = learner.publish()?;
-        let engine = config.engine(gate.as_ref().map_or(newest, Gate::incumbent), device)?;
-        let mut job = config.job(encoder, engine.config(), config.threads_on(device));
+        learner.checkpoint()?;
+        let model = gate.as_ref().map_or(newest, Gate::incumbent);
+        let display = Display::start(run, &learner, goes_on, json);
+
+        let mut members =
+            if devices.is_empty() { Vec::new() } else { crew::assign(config, &encoder, devices, &model)? };
         if let Limit::Games(games) = config.limit() {
-            job.games = Some(games.saturating_sub(learner.budget().games));
-            // More games in flight than an iteration has would be played by models that are iterations old.
-            job.config.games_per_thread =
-                job.config.games_per_thread.min((config.games_per_iteration as usize).div_ceil(job.threads));
+            let (count, left) = (members.len(), games.saturating_sub(learner.budget().games));
+            for (job, _) in &mut members {
+                // Several play on until the trainer has enough, since any of them may fail.
+                job.games = (count == 1).then_some(left);
+                // More games in flight than an iteration has would be played by models that are iterations old.
+                let most = (config.games_per_iteration as usize).div_ceil(count * job.threads);
+                job.config.games_per_thread = job.config.games_per_thread.min(most);
+            }
         }
-        let display = Display::start(run, &learner, &job, goes_on, json);
+        let engine = members.first().map_or_else(|| config.engine(model, device), |(_, engine)| Ok(engine.clone()))?;
         Ok(Self {
             strength: Strength::new(game, run, engine.clone())?,
-            worker: Worker::start(run.store.clone(), job, engine.clone())?,
+            crew: (!members.is_empty()).then(|| crew::start(&run.store, members)).transpose()?,
             published_steps: learner.status().steps,
             charged: began,
             publishing_due: began,
@@ -74,25 +100,34 @@ impl<'a, G: Game> Session<'a, G> {
             engine,
             gate,
             display,
+            pacer,
+            stop,
         })
     }
 
     pub fn run(mut self) -> Result<()> {
-        let trained = self.train();
-        let Self { run, mut learner, engine, worker, mut strength, mut display, .. } = self;
-        let played = worker.finish();
+        let trained = self.train().and_then(|()| self.read_pace());
+        let played = self.crew.as_mut().map_or(Ok(()), Crew::finish);
+        self.show_notices();
         // After a failure of the trainer its weights are not to be trusted, and the last checkpoint stands.
         trained?;
-        learner.ingest(u64::MAX)?;
-        let model = learner.close()?;
+        let ending = if self.learner.progress() < 1.0 { Ending::Interrupted } else { Ending::Finished };
+        if ending == Ending::Finished {
+            self.run.store.request_stop()?;
+        }
+        // A budget of games is spent to the game, and leaves any others for the next.
+        if played.is_ok() && (ending == Ending::Interrupted || self.run.config.iterations == 0) {
+            self.take_last_shards(ending)?;
+        }
+        let model = self.learner.close()?;
+        self.show_notices();
         played?;
 
-        display.notices(learner.take_notices());
+        let Self { run, learner, engine, crew, mut strength, mut display, .. } = self;
         display.held_out(learner.validate(4 * VALIDATION_SAMPLES)?);
         engine.set_model(model);
-        let ending = if learner.progress() < 1.0 { Ending::Interrupted } else { Ending::Finished };
         let outcome = strength.check(if ending == Ending::Finished { run.config.strength.final_games } else { 0 })?;
-        display.finish(run, &learner, ending, outcome);
+        display.finish(run, &learner, crew.as_ref(), ending, outcome);
         Ok(())
     }
 
@@ -105,60 +140,91 @@ impl<'a, G: Game> Session<'a, G> {
                     / config.training.batch_size as f64
             }
         };
+        // A budget of iterations learns from each before it takes in the next. One of time never holds games back.
         let by_games = config.iterations > 0;
-        while !interrupt::asked() {
-            let iteration_over = |learner: &Learner<G>| learner.iteration_games() >= config.games_per_iteration;
+        let iteration_over = |learner: &Learner<G>| learner.iteration_games() >= config.games_per_iteration;
+        let mut last_busy = Instant::now();
+        while !signalled() && !self.stop.is_requested()? {
             let idle = self.learner.steps_owed() == 0 && !iteration_over(&self.learner) && !self.learner.is_importing();
-            let playing = self.worker.wait(if idle { TURN / 5 } else { Duration::ZERO });
-            let games = self.learner.status().games;
-            self.learner.ingest(config.games_per_iteration)?;
-            let drained = !playing && idle && games == self.learner.status().games;
+            let playing = self.wait_for_games(if idle { TURN / 5 } else { Duration::ZERO });
+            if playing || !idle {
+                last_busy = Instant::now();
+            }
+            self.learner.ingest(if by_games { config.games_per_iteration } else { u64::MAX })?;
 
             if self.learner.steps_owed() as f64 > backlog || self.learner.is_importing() {
-                self.worker.play().pause();
+                self.crew.iter().for_each(Crew::pause);
             }
             let turn = Instant::now();
-            while self.charge() && turn.elapsed() < TURN && !interrupt::asked() && self.learner.step()? {}
-            let caught_up = self.learner.steps_owed() == 0;
-            if self.strength.is_due() && self.charge() {
-                self.worker.play().pause();
-                self.display.strength(self.strength.check(config.strength.games)?);
-            }
-            if self.display.wants_losses() || (caught_up && iteration_over(&self.learner)) {
-                self.display.losses(self.learner.take_losses()?);
-                self.display.held_out(self.learner.validate(VALIDATION_SAMPLES)?);
-            }
+            while self.charge() && turn.elapsed() < TURN && !signalled() && self.learner.step()? {}
+            self.pacer.stepped(turn.elapsed());
+            let ends_iteration = iteration_over(&self.learner) && (!by_games || self.learner.steps_owed() == 0);
+            self.measure(ends_iteration)?;
             if self.learner.steps_owed() as f64 <= backlog / 2.0 && !self.learner.is_importing() {
-                self.worker.play().resume();
+                self.crew.iter().for_each(Crew::resume);
             }
 
-            if caught_up && iteration_over(&self.learner) {
-                self.end_iteration()?;
-            } else {
-                self.store_progress()?;
+            if ends_iteration {
+                let whole = if by_games { 1 } else { self.learner.iteration_games() / config.games_per_iteration };
+                self.end_iteration(whole * config.games_per_iteration)?;
             }
-            self.display.notices(self.learner.take_notices());
-            self.display.progress(self.learner.progress(), self.worker.play().counts(), self.engine.usage());
-            let more_to_do = self.charge() || (by_games && iteration_over(&self.learner));
-            if drained || !more_to_do {
+            self.store_progress()?;
+            self.show_notices();
+            self.display.progress(&self.learner, self.crew.as_ref());
+            // Its own workers can end short of the budget: they fail, or a shard of their games is damaged.
+            let drained = last_busy.elapsed() > 2 * STATUS_GAP || self.crew.as_ref().is_some_and(Crew::has_failed);
+            if drained || !(self.charge() || (by_games && iteration_over(&self.learner))) {
                 break;
             }
         }
         Ok(())
     }
 
-    fn end_iteration(&mut self) -> Result<()> {
-        let (mut model, mut challenge) = (self.learner.end_iteration(self.run.config.games_per_iteration)?, None);
-        if let Some(gate) = &mut self.gate {
-            self.worker.play().pause();
-            challenge = Some(gate.challenge(model, &mut self.learner)?);
-            model = gate.incumbent();
+    /// It is false if the process's own workers have all ended.
+    fn wait_for_games(&mut self, longest: Duration) -> bool {
+        let began = Instant::now();
+        let playing = match &mut self.crew {
+            Some(crew) => crew.wait(longest),
+            None => {
+                std::thread::sleep(longest);
+                true
+            }
+        };
+        self.pacer.waited(began.elapsed());
+        playing
+    }
+
+    /// Checks the strength and reads the losses, if they are due.
+    fn measure(&mut self, ends_iteration: bool) -> Result<()> {
+        if self.strength.is_due() && self.charge() {
+            self.crew.iter().for_each(Crew::pause);
+            self.display.strength(self.strength.check(self.run.config.strength.games)?);
         }
-        self.engine.set_model(model);
-        self.worker.play().resume();
+        if self.display.wants_losses() || ends_iteration {
+            self.display.losses(self.learner.take_losses()?);
+            self.display.held_out(self.learner.validate(VALIDATION_SAMPLES)?);
+        }
+        Ok(())
+    }
+
+    fn end_iteration(&mut self, games: u64) -> Result<()> {
+        let (model, mut challenge) = (self.learner.end_iteration(games)?, None);
+        if let Some(gate) = &mut self.gate {
+            self.crew.iter().for_each(Crew::pause);
+            challenge = Some(gate.challenge(model.clone(), &mut self.learner)?);
+            self.crew.iter().for_each(Crew::resume);
+        }
+        self.hand_out(model);
         self.display.iteration(self.learner.status(), challenge);
         self.checkpointed = Instant::now();
         Ok(())
+    }
+
+    fn hand_out(&mut self, newest: Model) {
+        let model = self.gate.as_ref().map_or(newest, Gate::incumbent);
+        self.crew.iter().for_each(|crew| crew.set_model(&model));
+        self.engine.set_model(model);
+        self.published_steps = self.learner.status().steps;
     }
 
     /// Charges the time since the last call to the budget, and says whether any is left.
@@ -167,18 +233,48 @@ impl<'a, G: Game> Session<'a, G> {
         self.learner.progress() < 1.0
     }
 
+    fn read_pace(&mut self) -> Result<()> {
+        self.learner.set_pace(self.pacer.read(self.learner.status(), &self.run.store)?);
+        Ok(())
+    }
+
     fn store_progress(&mut self) -> Result<()> {
-        let (began, steps) = (Instant::now(), self.learner.status().steps);
-        if steps > self.published_steps && began >= self.publishing_due {
+        let began = Instant::now();
+        if self.learner.status().steps > self.published_steps && began >= self.publishing_due {
             let newest = self.learner.publish()?;
-            self.engine.set_model(self.gate.as_ref().map_or(newest, Gate::incumbent));
-            (self.published_steps, self.publishing_due) =
-                (steps, began + (began.elapsed() * PUBLISHING_PARTS).min(20 * TURN));
+            self.hand_out(newest);
+            self.publishing_due = began + (began.elapsed() * PUBLISHING_PARTS).min(20 * TURN);
+        }
+        if self.pacer.since_read() >= STATUS_GAP {
+            self.read_pace()?;
+            self.learner.store_status()?;
         }
         if self.checkpointed.elapsed() > CHECKPOINT_GAP {
             self.learner.checkpoint()?;
             self.checkpointed = Instant::now();
         }
         Ok(())
+    }
+
+    /// Takes in what its own workers have left, and what the others leave if they are ending too.
+    fn take_last_shards(&mut self, ending: Ending) -> Result<()> {
+        let own = self.crew.iter().flat_map(Crew::reports).map(|(report, _)| report);
+        let all_end = ending == Ending::Finished || self.stop.is_requested()?;
+        let others = if all_end { self.run.store.live_workers(usize::MAX)? } else { Vec::new() };
+        let (ending, began): (Vec<WorkerId>, _) =
+            (own.chain(others).map(|report| report.worker).collect(), Instant::now());
+        // A worker that has already left has no report, so the last look comes after the list is complete.
+        let mut looks_left = if self.run.store.is_remote() { 12 } else { 1 };
+        while looks_left > 0 && began.elapsed() < LAST_SHARDS && !self.learner.is_importing() {
+            let more = self.learner.ingest(u64::MAX)?;
+            looks_left -= u32::from(!more && ending.iter().all(|&worker| self.learner.is_done_with(worker)));
+            std::thread::sleep(if looks_left > 0 && !more { TURN / 5 } else { Duration::ZERO });
+        }
+        Ok(())
+    }
+
+    fn show_notices(&mut self) {
+        self.display.notices(self.learner.take_notices());
+        self.display.notices(self.crew.iter().flat_map(Crew::take_notices).collect());
     }
 }

@@ -10,7 +10,7 @@ use serde_json::Value;
 pub const TINY: &str = "--threads 2 --set network=mlp:1x16 --set search.simulations=4 --set training.batch_size=32 \
     --set selfplay.max_plies=60 --set strength.final_games=10 --set window.held_out=0.3 --device cpu";
 
-pub struct Sandbox(tempfile::TempDir);
+pub struct Sandbox(tempfile::TempDir, Vec<(String, String)>);
 
 pub struct Ran {
     pub status: Option<i32>,
@@ -26,7 +26,13 @@ impl Ran {
 
 impl Sandbox {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        Self(tempfile::tempdir().unwrap(), Vec::new())
+    }
+
+    /// Gives every command these variables.
+    #[allow(dead_code, reason = "only the tests against services need any")]
+    pub fn with(self, variables: &[(&str, &str)]) -> Self {
+        Self(self.0, variables.iter().map(|&(name, value)| (name.to_owned(), value.to_owned())).collect())
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -35,7 +41,7 @@ impl Sandbox {
 
     pub fn command(&self, words: &str) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_tabula"));
-        command.args(words.split_whitespace()).current_dir(self.0.path()).env_clear();
+        command.args(words.split_whitespace()).current_dir(self.0.path()).env_clear().envs(self.1.clone());
         command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         command
     }

@@ -1,0 +1,148 @@
+//! `tabula plan`: the workers that keep a trainer fed, and the time and disk that a run needs.
+
+use anyhow::{Context, Result};
+use indicatif::HumanBytes;
+use replay::{Item, RunStatus, RunStore};
+use serde_json::json;
+
+use crate::arguments::Plan;
+use crate::output::{grouped, print, rounded};
+use crate::{Layer, UsageError};
+
+const USUAL_SAMPLES: f64 = 1e6;
+const USUAL_SAMPLE_BYTES: f64 = 100.0;
+/// A shard outlasts the window by up to two checkpoints, which are at most this many seconds apart.
+const CHECKPOINT_GAP: f64 = 60.0;
+
+#[derive(Clone, Copy)]
+pub(super) struct Balance {
+    sample_seconds: f64,
+    batch_size: f64,
+    pub epochs: f64,
+    batch_seconds: f64,
+}
+
+impl Balance {
+    pub fn of_run(status: &RunStatus, config: &Layer) -> Option<Self> {
+        Some(Self {
+            sample_seconds: status.pace.seconds_per_sample?,
+            batch_size: config.number("training.batch_size")?,
+            epochs: config.number("training.reuse")?,
+            batch_seconds: status.pace.seconds_per_batch?,
+        })
+    }
+
+    /// W = T_gen B / (E T_batch), rounded up. An error in the last digit does not add a worker.
+    pub fn workers(&self) -> f64 {
+        (self.sample_seconds * self.batch_size / (self.epochs * self.batch_seconds) * (1.0 - 1e-12)).ceil()
+    }
+}
+
+/// What a run says of itself.
+struct Known {
+    status: RunStatus,
+    config: Layer,
+    model_bytes: f64,
+}
+
+impl Known {
+    fn read(store: &RunStore) -> Result<Self> {
+        let status = store.status().with_context(|| store.address_of(Item::Status))?;
+        let (status, (_, config)) = status
+            .zip(Layer::newest(store)?)
+            .with_context(|| format!("{} has not been trained yet", store.address()))?;
+        let model_bytes = store.read(Item::Model(status.model_version))?.map_or(0.0, |bytes| bytes.len() as f64);
+        Ok(Self { status, config, model_bytes })
+    }
+
+    fn setting(&self, path: &str) -> f64 {
+        self.config.number(path).unwrap_or_default()
+    }
+
+    fn iteration_samples(&self) -> f64 {
+        self.setting("games_per_iteration") * self.status.samples.max(1) as f64 / self.status.games.max(1) as f64
+    }
+
+    /// The samples of its whole budget, at `rate` a second.
+    fn samples(&self, rate: f64) -> f64 {
+        let iterations = self.setting("iterations");
+        if iterations > 0.0 { iterations * self.iteration_samples() } else { 60.0 * self.setting("minutes") * rate }
+    }
+
+    /// The most bytes that it stores at once. A checkpoint is three times a model.
+    fn peak_bytes(&self, samples: f64, rate: f64, sample_bytes: f64) -> f64 {
+        let iterations = (samples / self.iteration_samples()).ceil();
+        let window =
+            (self.setting("window.share") * samples).max(self.setting("window.least")).min(self.setting("window.most"));
+        let outlasting = 2.0 * (CHECKPOINT_GAP * rate).min(self.iteration_samples());
+        let held = if self.setting("store.keep_shards") > 0.0 { samples } else { (window + outlasting).min(samples) };
+        let checkpoints = match self.setting("store.keep_checkpoints") > 0.0 {
+            true => iterations.max(samples / rate / CHECKPOINT_GAP) + 2.0,
+            false => 3.0,
+        };
+        held * sample_bytes + (iterations + 4.0 + 3.0 * checkpoints) * self.model_bytes
+    }
+}
+
+pub(crate) fn plan(arguments: &Plan) -> Result<()> {
+    let known = arguments.run.as_ref().map(|run| Known::read(&RunStore::open(run)?)).transpose()?;
+    let figure = |flag: &str, given: Option<f64>, measured: fn(&Known) -> Option<f64>| {
+        let missing =
+            || UsageError::of(format!("give {flag}, or a run in which a trainer and a worker have measured it"));
+        given.or_else(|| known.as_ref().and_then(measured)).ok_or_else(missing)
+    };
+    let balance = Balance {
+        sample_seconds: figure("--sample-seconds", arguments.sample_seconds, |run| run.status.pace.seconds_per_sample)?,
+        batch_size: figure("--batch-size", arguments.batch_size.map(f64::from), |run| {
+            run.config.number("training.batch_size")
+        })?,
+        epochs: figure("--epochs", arguments.epochs, |run| run.config.number("training.reuse"))?,
+        batch_seconds: figure("--batch-seconds", arguments.batch_seconds, |run| run.status.pace.seconds_per_batch)?,
+    };
+    let (needed, Balance { sample_seconds, batch_size, epochs, batch_seconds }) = (balance.workers(), balance);
+    let workers = arguments.workers.map_or(needed, f64::from);
+    let (rate, trainer_rate) = (workers / sample_seconds, batch_size / (epochs * batch_seconds));
+    let samples = arguments.samples.or(known.as_ref().map(|run| run.samples(rate))).unwrap_or(USUAL_SAMPLES);
+    let measured = known.as_ref().map(|run| run.status.shard_bytes as f64 / run.status.samples.max(1) as f64);
+    let sample_bytes = arguments.sample_bytes.or(measured).unwrap_or(USUAL_SAMPLE_BYTES);
+    // Under a budget of time the trainer uses each sample less when it falls behind; otherwise it takes longer.
+    let by_time = arguments.samples.is_none() && known.as_ref().is_some_and(|run| run.setting("iterations") == 0.0);
+    let seconds = samples / if by_time { rate } else { rate.min(trainer_rate) };
+    let (written, peak) =
+        (samples * sample_bytes, known.as_ref().map(|run| run.peak_bytes(samples, rate, sample_bytes)));
+    if arguments.json {
+        return Ok(print(json!({
+            "workers": needed as u64,
+            "sample_seconds": sample_seconds,
+            "batch_size": batch_size as u64,
+            "epochs": epochs,
+            "batch_seconds": batch_seconds,
+            "planned_workers": workers as u64,
+            "trainer_busy": rounded((rate / trainer_rate).min(1.0), 3),
+            "samples": samples as u64,
+            "seconds": rounded(seconds, 1),
+            "shard_bytes": written as u64,
+            "disk_bytes": peak.unwrap_or(written) as u64,
+        }))?);
+    }
+    let digits = |number: f64| format!("{number:.2e}").parse().unwrap_or(number);
+    let time = if seconds < 7200.0 {
+        format!("{:.1} minutes", seconds / 60.0)
+    } else {
+        format!("{:.1} hours", seconds / 3600.0)
+    };
+    let disk = peak.map(|peak| format!(", and holds up to {} with its models", HumanBytes(peak as u64)));
+    Ok(print(format!(
+        "{} workers keep the trainer fed: {} s a sample x {batch_size} / ({epochs} uses x {} s a batch).\n\
+         With {}, the trainer is busy {:.0}% of the time, and {} samples take {time}.\n\
+         The run writes {} of shards{}.",
+        grouped(needed),
+        digits(sample_seconds),
+        digits(batch_seconds),
+        grouped(workers),
+        100.0 * (rate / trainer_rate).min(1.0),
+        grouped(samples),
+        HumanBytes(written as u64),
+        disk.unwrap_or_default(),
+    ))?)
+}

@@ -1,0 +1,74 @@
+//! Self-play on each of a machine's devices.
+
+use std::sync::Arc;
+
+use anyhow::Result;
+use encoding::Encoder;
+use evaluator::{Engine, Model};
+use game_rules::Game;
+use network::Device;
+use replay::{RunStore, WorkerReport};
+use selfplay::{Crew, Job, SelfPlayError};
+use serde_json::{Value, json};
+
+use crate::output::{grouped, log};
+use crate::{Config, cores};
+
+/// The most threads that one GPU is given unless they are set.
+const THREADS_A_GPU: usize = 32;
+
+/// A job and an engine for each device, with the threads shared out. A device that cannot load the model is left out
+/// with a warning, unless none can.
+pub(crate) fn assign<G: Game>(
+    config: &Config<G::Setup>,
+    encoder: &Arc<dyn Encoder<G>>,
+    devices: &[Device],
+    model: &Model,
+) -> Result<Vec<(Job<G>, Arc<Engine>)>> {
+    let threads = match (config.threads, devices) {
+        (0, [Device::Cuda(_), _, ..]) => cores().saturating_sub(1 + devices.len()).min(THREADS_A_GPU * devices.len()),
+        _ => config.threads_on(devices[0]),
+    };
+    let mut members = Vec::new();
+    for (index, &device) in devices.iter().enumerate() {
+        match config.engine(model.clone(), device) {
+            Ok(engine) => {
+                let mut job = config.job(encoder.clone(), engine.config(), ((threads + index) / devices.len()).max(1));
+                job.device = device.to_string();
+                members.push((job, engine));
+            }
+            Err(error) if members.is_empty() && index + 1 == devices.len() => return Err(error.context(device)),
+            Err(error) => log(format!("warning: self-play on {device} has failed, and the rest goes on: {error}")),
+        }
+    }
+    Ok(members)
+}
+
+pub(crate) fn start<G: Game>(store: &RunStore, members: Vec<(Job<G>, Arc<Engine>)>) -> Result<Crew> {
+    let mut crew = Crew::default();
+    for (job, engine) in members {
+        let games = grouped((job.threads * job.config.games_per_thread) as f64);
+        log(format!("Self-play on {}: {} threads, {games} games in flight.", job.device, job.threads));
+        crew.add(store, job, engine)?;
+    }
+    Ok(crew)
+}
+
+pub(crate) fn report_text((report, failure): &(WorkerReport, Option<SelfPlayError>)) -> String {
+    let state = match failure {
+        Some(failure) => format!("failed: {failure}"),
+        None => format!(
+            "{} games/min, {} evaluations/s, model {}",
+            grouped(report.games_per_minute),
+            grouped(report.evaluations_per_second),
+            report.model_version
+        ),
+    };
+    format!("worker {} on {}: {} games, {state}", report.worker.0, report.device, grouped(report.games as f64))
+}
+
+pub(crate) fn report_json((report, failure): &(WorkerReport, Option<SelfPlayError>)) -> Value {
+    let mut fields = json!(report);
+    fields["error"] = failure.as_ref().map(ToString::to_string).into();
+    fields
+}

@@ -1,0 +1,138 @@
+//! The small JSON files through which a run's processes know of one another.
+
+use std::time::Duration;
+
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use super::{Item, RunStore};
+use crate::error::damaged;
+use crate::process::now;
+use crate::{Process, ReplayError, RunStatus, TrainerClaim, WorkerId, WorkerReport};
+
+const FORMAT: u32 = 1;
+
+#[derive(Serialize, Deserialize)]
+struct Envelope {
+    format: u32,
+    checksum: String,
+    content: serde_json::Value,
+}
+
+/// It covers the format, so that a flipped bit there is not taken for a later release.
+fn checksum(format: u32, content: &serde_json::Value) -> String {
+    format!("{:016x}", xxh3_64_with_seed(content.to_string().as_bytes(), format.into()))
+}
+
+pub(crate) fn encode(content: &impl Serialize) -> Vec<u8> {
+    let content = serde_json::to_value(content).unwrap_or_default();
+    serde_json::to_vec(&Envelope { format: FORMAT, checksum: checksum(FORMAT, &content), content }).unwrap_or_default()
+}
+
+pub(crate) fn decode<T: DeserializeOwned>(bytes: &[u8]) -> Result<T, ReplayError> {
+    let Envelope { format, checksum: stored, content } = serde_json::from_slice(bytes).map_err(damaged)?;
+    if stored != checksum(format, &content) {
+        return Err(damaged("its checksum is wrong"));
+    }
+    if format != FORMAT {
+        return Err(ReplayError::NewerFormat(format));
+    }
+    serde_json::from_value(content).map_err(damaged)
+}
+
+#[derive(Serialize, Deserialize)]
+struct WorkerClaim {
+    import: bool,
+    process: Process,
+    /// It tells apart the claims of one process.
+    serial: u64,
+    written: f64,
+}
+
+impl RunStore {
+    /// Takes a worker's number that no other has had or will get. The numbers have no gaps.
+    pub(crate) fn join(&self, import: bool) -> Result<WorkerId, ReplayError> {
+        static SERIAL: std::sync::atomic::AtomicU64 = std::sync::atomic::AtomicU64::new(0);
+        let (serial, mut longest_rest) = (SERIAL.fetch_add(1, std::sync::atomic::Ordering::Relaxed), 1);
+        loop {
+            let worker = WorkerId(self.workers()?.last().map_or(0, |last| last.0.saturating_add(1)));
+            let claim = encode(&WorkerClaim { import, process: Process::this(), serial, written: now() });
+            if self.claim(Item::Worker(worker), &claim)? {
+                return Ok(worker);
+            }
+            // Hundreds may start in the same second, and spread out this way.
+            longest_rest = (2 * longest_rest).min(2000);
+            std::thread::sleep(Duration::from_millis(xxh3_64(&claim) % longest_rest));
+        }
+    }
+
+    /// Whether a worker's games were imported rather than played.
+    pub fn is_import(&self, worker: WorkerId) -> Result<bool, ReplayError> {
+        Ok(Self::claims_import(&self.read_all(&[Item::Worker(worker)])?.remove(0)))
+    }
+
+    pub(crate) fn claims_import(claim: &super::Fetched) -> bool {
+        matches!(claim, Ok(Some(bytes)) if decode::<WorkerClaim>(bytes).is_ok_and(|claim| claim.import))
+    }
+
+    /// The status, once a trainer has published one.
+    pub fn status(&self) -> Result<Option<RunStatus>, ReplayError> {
+        self.read(Item::Status)?.map(|bytes| decode(&bytes)).transpose()
+    }
+
+    /// Replaces the status.
+    pub fn set_status(&self, status: &RunStatus) -> Result<(), ReplayError> {
+        self.replace(Item::Status, &encode(status))
+    }
+
+    /// Replaces a worker's report.
+    pub fn set_report(&self, report: &WorkerReport) -> Result<(), ReplayError> {
+        self.replace(Item::Report(report.worker), &encode(&WorkerReport { written: now(), ..report.clone() }))
+    }
+
+    /// The reports of up to `most` of the workers that are alive, newest last.
+    pub fn live_workers(&self, most: usize) -> Result<Vec<WorkerReport>, ReplayError> {
+        let item = |worker| Item::Report(WorkerId(worker));
+        let items: Vec<Item> = self.numbers(item)?.into_iter().map(item).collect();
+        let found = self.read_all(&items[items.len().saturating_sub(most)..])?.into_iter().flatten().flatten();
+        let reports = found.filter_map(|bytes| decode::<WorkerReport>(&bytes).ok());
+        Ok(reports.filter(|report| report.process.is_alive(report.written)).collect())
+    }
+
+    /// The claim of the newest trainer, alive or not, if it can be read.
+    pub fn trainer(&self) -> Result<Option<TrainerClaim>, ReplayError> {
+        let found = self.read_all(self.last_trainer()?.map(Item::Trainer).as_slice())?;
+        Ok(found.into_iter().flatten().flatten().find_map(|bytes| decode(&bytes).ok()))
+    }
+
+    /// The requests to stop that there have been. A process ends when [`Item::Stop`] of that number appears.
+    pub fn stops(&self) -> Result<u32, ReplayError> {
+        Ok(self.numbers(Item::Stop)?.last().map_or(0, |last| last.saturating_add(1)))
+    }
+
+    /// Asks every process that has started by now to end.
+    pub fn request_stop(&self) -> Result<(), ReplayError> {
+        let request = serde_json::json!({ "process": Process::this(), "written": now() });
+        self.claim(Item::Stop(self.stops()?), &encode(&request)).map(drop)
+    }
+
+    /// Reads the status and every claim, report and request, and gives those that cannot be used.
+    pub fn faulty_documents(&self) -> Result<Vec<(Item, ReplayError)>, ReplayError> {
+        let kinds: [fn(u32) -> Item; 4] = [
+            |number| Item::Worker(WorkerId(number)),
+            |number| Item::Report(WorkerId(number)),
+            Item::Trainer,
+            Item::Stop,
+        ];
+        let mut items = vec![Item::Status];
+        for kind in kinds {
+            items.extend(self.numbers(kind)?.into_iter().map(kind));
+        }
+        let fault = |(&item, found): (&Item, super::Fetched)| {
+            let read = found.and_then(|bytes| bytes.map(|bytes| decode::<serde_json::Value>(&bytes)).transpose());
+            read.err().map(|fault| (item, fault))
+        };
+        Ok(items.iter().zip(self.read_all(&items)?).filter_map(fault).collect())
+    }
+}

@@ -1,0 +1,60 @@
+use std::fmt;
+
+use game_rules::ModelVersion;
+
+use crate::{ShardId, WorkerId};
+
+/// Something that a run stores. It displays as its path within the run.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Item {
+    /// What makes a folder a run: its format and its game.
+    Run,
+    /// The configuration, after this many changes.
+    Config(u32),
+    /// A worker's claim on its number.
+    Worker(WorkerId),
+    /// A worker's [`WorkerReport`](crate::WorkerReport), which it replaces as it goes.
+    Report(WorkerId),
+    /// Games.
+    Shard(ShardId),
+    /// A model file.
+    Model(ModelVersion),
+    /// The trainer's whole state, after this many earlier checkpoints.
+    Checkpoint(u64),
+    /// The claim of the trainer that came after this many others, which it replaces as it goes.
+    Trainer(u32),
+    /// The request to stop that came after this many others.
+    Stop(u32),
+    /// The [`RunStatus`](crate::RunStatus), which the trainer replaces as it goes.
+    Status,
+}
+
+impl Item {
+    /// The most bytes that it may have. A longer file is damaged, and is not read.
+    pub(crate) fn largest(self) -> u64 {
+        match self {
+            Self::Shard(_) => crate::shard::LARGEST,
+            Self::Model(_) => 2_100_000_000,
+            Self::Checkpoint(_) => 6_500_000_000,
+            _ => 1 << 20,
+        }
+    }
+}
+
+impl fmt::Display for Item {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Run => formatter.write_str("run.json"),
+            Self::Config(revision) => write!(formatter, "config/{revision:06}.ron"),
+            Self::Worker(worker) => write!(formatter, "workers/{:06}.json", worker.0),
+            Self::Report(worker) => write!(formatter, "reports/{:06}.json", worker.0),
+            Self::Shard(shard) => write!(formatter, "shards/{shard}.shard"),
+            Self::Model(version) => write!(formatter, "models/{:08}.safetensors", version.0),
+            Self::Checkpoint(number) => write!(formatter, "checkpoints/{number:08}.safetensors"),
+            Self::Trainer(number) => write!(formatter, "trainers/{number:06}.json"),
+            Self::Stop(number) => write!(formatter, "stops/{number:06}.json"),
+            Self::Status => formatter.write_str("status.json"),
+        }
+    }
+}
