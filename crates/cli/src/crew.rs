@@ -11,7 +11,7 @@ use replay::{RunStore, WorkerReport};
 use selfplay::{Crew, Job, SelfPlayError};
 use serde_json::{Value, json};
 
-use crate::output::{grouped, log};
+use crate::output::{counted, grouped, log};
 use crate::{Config, cores};
 
 /// The most threads that one GPU is given unless they are set.
@@ -35,6 +35,11 @@ pub(crate) fn assign<G: Game>(
             Ok(engine) => {
                 let mut job = config.job(encoder.clone(), engine.config(), ((threads + index) / devices.len()).max(1));
                 job.device = device.to_string();
+                if config.iterations > 0 {
+                    // More games in flight than an iteration has would be played by models that are iterations old.
+                    let most = (config.games_per_iteration as usize).div_ceil(devices.len() * job.threads);
+                    job.config.games_per_thread = job.config.games_per_thread.min(most);
+                }
                 members.push((job, engine));
             }
             Err(error) if members.is_empty() && index + 1 == devices.len() => return Err(error.context(device)),
@@ -47,8 +52,8 @@ pub(crate) fn assign<G: Game>(
 pub(crate) fn start<G: Game>(store: &RunStore, members: Vec<(Job<G>, Arc<Engine>)>) -> Result<Crew> {
     let mut crew = Crew::default();
     for (job, engine) in members {
-        let games = grouped((job.threads * job.config.games_per_thread) as f64);
-        log(format!("Self-play on {}: {} threads, {games} games in flight.", job.device, job.threads));
+        let games = counted((job.threads * job.config.games_per_thread) as f64, "game");
+        log(format!("Self-play on {}: {}, {games} in flight.", job.device, counted(job.threads as f64, "thread")));
         crew.add(store, job, engine)?;
     }
     Ok(crew)

@@ -20,6 +20,11 @@ pub(crate) fn grouped(number: f64) -> String {
     indicatif::HumanCount(number.round() as u64).to_string()
 }
 
+/// A count of things, as in `1 worker` or `2,000 workers`.
+pub(crate) fn counted(number: f64, thing: &str) -> String {
+    format!("{} {thing}{}", grouped(number), if number == 1.0 { "" } else { "s" })
+}
+
 /// A number without digits that mean nothing.
 pub(crate) fn rounded(number: impl Into<f64>, decimals: i32) -> f64 {
     (number.into() * 10_f64.powi(decimals)).round() / 10_f64.powi(decimals) + 0.0

@@ -6,7 +6,7 @@ use replay::{Item, RunStatus, RunStore};
 use serde_json::json;
 
 use crate::arguments::Plan;
-use crate::output::{grouped, print, rounded};
+use crate::output::{counted, grouped, print, rounded};
 use crate::{Layer, UsageError};
 
 const USUAL_SAMPLES: f64 = 1e6;
@@ -133,10 +133,10 @@ pub(crate) fn plan(arguments: &Plan) -> Result<()> {
     };
     let disk = peak.map(|peak| format!(", and holds up to {} with its models", HumanBytes(peak as u64)));
     Ok(print(format!(
-        "{} workers keep the trainer fed: {} s a sample x {batch_size} / ({epochs} uses x {} s a batch).\n\
+        "{} would keep the trainer fed: {} s a sample x {batch_size} / ({epochs} uses x {} s a batch).\n\
          With {}, the trainer is busy {:.0}% of the time, and {} samples take {time}.\n\
          The run writes {} of shards{}.",
-        grouped(needed),
+        counted(needed, "worker"),
         digits(sample_seconds),
         digits(batch_seconds),
         grouped(workers),

@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::plan::Balance;
 use crate::Layer;
-use crate::output::{grouped, print};
+use crate::output::{counted, grouped, print};
 
 /// A trainer that waits for less of its time than this is the slower side.
 const HARDLY_WAITS: f64 = 0.05;
@@ -25,7 +25,7 @@ pub(crate) fn status(run: &Path, json: bool) -> Result<()> {
     let (trainer, workers) = (store.trainer()?.filter(TrainerClaim::is_alive), store.live_workers(usize::MAX)?);
     let waiting = match (&trainer, workers.is_empty()) {
         (None, true) => None,
-        (Some(_), _) if status.pace.waiting >= HARDLY_WAITS || status.steps == 0 => Some(Waiting::Trainer),
+        (Some(_), alone) if alone || status.pace.waiting >= HARDLY_WAITS || status.steps == 0 => Some(Waiting::Trainer),
         _ => Some(Waiting::Workers),
     };
     let lag = |report: &WorkerReport| status.playing_model().0.saturating_sub(report.model_version.0);
@@ -93,7 +93,7 @@ fn explain(side: Waiting, has_trainer: bool, status: &RunStatus, store: &RunStor
             "the trainer, for games, {:.0}% of its time{}",
             100.0 * status.pace.waiting,
             balance
-                .map(|balance| format!("; {} workers would keep it fed", grouped(balance.workers())))
+                .map(|balance| format!("; {} would keep it fed", counted(balance.workers(), "worker")))
                 .unwrap_or_default()
         ),
         Waiting::Workers if has_trainer => {

@@ -10,7 +10,7 @@ use serde::Serialize;
 use serde_json::json;
 use trainer::Checkpoint;
 
-use crate::output::{grouped, print};
+use crate::output::{counted, print};
 use crate::{Layer, Registration};
 
 #[derive(Default, Serialize)]
@@ -54,12 +54,11 @@ pub(crate) fn verify<G: Game>(game: &Registration<G>, store: &RunStore, json: bo
     }
 
     let Tally { shards, games, models, checkpoints, damaged, set_aside, .. } = audit.tally;
-    let earlier =
-        if set_aside > 0 { format!(" {set_aside} were set aside before, in `damaged`.") } else { String::new() };
-    let [shards, games] = [shards, games].map(|count| grouped(count as f64));
+    let [shards, games, models, checkpoints, faulty] =
+        [(shards, "shard"), (games, "game"), (models, "model"), (checkpoints, "checkpoint"), (damaged, "file")]
+            .map(|(count, thing)| counted(count as f64, thing));
     let summary = format!(
-        "{shards} shards of {games} games, {models} models and {checkpoints} checkpoints are whole. {damaged} files are \
-         damaged or missing.{earlier}"
+        "Whole: {shards} of {games}, {models} and {checkpoints}. Damaged or missing: {faulty}. Set aside before: {set_aside}."
     );
     print(if json { json!(audit.tally).to_string() } else { summary }).ok();
     ensure!(damaged == 0, "{} is damaged", store.address());

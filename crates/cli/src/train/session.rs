@@ -77,15 +77,9 @@ impl<'a, G: Game> Session<'a, G> {
 
         let mut members =
             if devices.is_empty() { Vec::new() } else { crew::assign(config, &encoder, devices, &model)? };
-        if let Limit::Games(games) = config.limit() {
-            let (count, left) = (members.len(), games.saturating_sub(learner.budget().games));
-            for (job, _) in &mut members {
-                // Several play on until the trainer has enough, since any of them may fail.
-                job.games = (count == 1).then_some(left);
-                // More games in flight than an iteration has would be played by models that are iterations old.
-                let most = (config.games_per_iteration as usize).div_ceil(count * job.threads);
-                job.config.games_per_thread = job.config.games_per_thread.min(most);
-            }
+        // Several play on until the trainer has enough, since any of them may fail.
+        if let (Limit::Games(games), [(job, _)]) = (config.limit(), &mut members[..]) {
+            job.games = Some(games.saturating_sub(learner.budget().games));
         }
         let engine = members.first().map_or_else(|| config.engine(model, device), |(_, engine)| Ok(engine.clone()))?;
         Ok(Self {

@@ -30,7 +30,7 @@ fn kills_at_random_moments_lose_no_game_and_count_none_twice() {
     let (sandbox, kills, random) = (Sandbox::new(), size("TABULA_TEST_KILLS", 12), &mut seeded(&[6]));
     let trainer = format!(
         "trainer blob --run r --minutes 600 --games-per-iter 300 --set network=mlp:1x64 --set rules.other_tables=0 \
-         --set rules.fixed_cards=true --set window.least=400000 --set window.most=400000 --set training.reuse=0.1 \
+         --set rules.fixed_cards=true --set window.least=100000 --set window.most=100000 --set training.reuse=0.1 \
          --set strength.games=0 {ONE_CORE}"
     );
     let words = [trainer.clone(), format!("worker --run r {ONE_CORE}"), format!("worker --run r {ONE_CORE}")];
@@ -39,13 +39,15 @@ fn kills_at_random_moments_lose_no_game_and_count_none_twice() {
     let (store, mut seen) = (RunStore::open(sandbox.path("r")).unwrap(), BTreeMap::new());
     for _ in 0..kills {
         let moment = Instant::now() + Duration::from_millis(random.random_range(0..1500));
-        observe(&store, &mut seen);
-        std::thread::sleep(moment.saturating_duration_since(Instant::now()));
+        while Instant::now() < moment {
+            observe(&store, &mut seen);
+            std::thread::sleep(moment.saturating_duration_since(Instant::now()).min(Duration::from_millis(100)));
+        }
         // Half of the kills are the trainer's.
         let victim = random.random_range(0..4_usize).saturating_sub(1);
         assert!(running[victim].is_running() && !running[victim].log().contains("warning"));
-        running[victim].signal("KILL");
-        until("its death", || !running[victim].is_running());
+        running[victim].kill();
+
         running[victim] = sandbox.start(&words[victim]);
     }
     let [last_trainer, workers @ ..] = running;
@@ -156,7 +158,7 @@ fn folder_that_goes_away_is_waited_for() {
 fn full_disk_ends_with_its_cause_and_harms_nothing() {
     let (sandbox, run) = (Sandbox::new(), "runs/blob");
     sandbox.train("blob");
-    for role in ["trainer", "worker"] {
+    for role in ["trainer --games-per-iter 1000", "worker"] {
         let words = format!("{role} --run {run} --set store.patience_seconds=1 {ONE_CORE}");
         let mut limited = Command::new("sh");
         limited.args(["-c", "trap '' XFSZ; ulimit -f 40; exec \"$@\"", "sh", env!("CARGO_BIN_EXE_tabula")]);
@@ -168,5 +170,5 @@ fn full_disk_ends_with_its_cause_and_harms_nothing() {
         );
         sandbox.ok(&format!("verify {run}"));
     }
-    sandbox.ok(&format!("train --run {run} --iterations 1 {TINY}"));
+    sandbox.ok(&format!("train --run {run} --iterations 1 --games-per-iter 12 {TINY}"));
 }

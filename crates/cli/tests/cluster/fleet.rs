@@ -34,6 +34,11 @@ impl Running {
         );
     }
 
+    pub fn kill(&mut self) {
+        self.child.kill().ok();
+        self.child.wait().ok();
+    }
+
     pub fn is_running(&mut self) -> bool {
         self.child.try_wait().unwrap().is_none()
     }
@@ -48,8 +53,7 @@ impl Running {
 
 impl Drop for Running {
     fn drop(&mut self) {
-        self.child.kill().ok();
-        self.child.wait().ok();
+        self.kill();
         if std::thread::panicking() {
             eprintln!("{}", self.log());
         }
@@ -102,7 +106,7 @@ impl Sandbox {
 pub fn until(what: &str, mut done: impl FnMut() -> bool) {
     let began = Instant::now();
     while !done() {
-        assert!(began.elapsed() < Duration::from_secs(240), "waited in vain for {what}");
+        assert!(began.elapsed() < Duration::from_secs(150), "waited in vain for {what}");
         std::thread::sleep(Duration::from_millis(200));
     }
 }

@@ -32,13 +32,11 @@ impl Cluster {
             .count()
     }
 
-    /// Waits until a job has been queued again, and spares it Slurm's pause before it may start.
     fn restarts(&self, job: &str, count: u32) {
-        let shown = || self.call(&format!("scontrol show job {job}"));
-        until("the job to be queued again", || shown().contains(&format!("Restarts={count}")));
-        until("it to start again", || {
-            self.call(&format!("scontrol update JobId={job} StartTime=now"));
-            shown().contains("JobState=RUNNING")
+        until("a job to start again", || {
+            let shown = self.call(&format!("scontrol show job {job}"));
+            assert!(!shown.contains("Priority=0"), "it is held: {shown}");
+            shown.contains(&format!("Restarts={count}")) && shown.contains("JobState=RUNNING")
         });
     }
 }

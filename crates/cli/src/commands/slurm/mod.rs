@@ -12,7 +12,7 @@ use serde_json::json;
 pub(super) use self::queue::Queue;
 use self::script::Scripts;
 use crate::arguments::{Resources, Slurm};
-use crate::output::{log, print};
+use crate::output::{counted, log, print};
 use crate::train::{Origin, Settled};
 use crate::{Registration, UsageError};
 
@@ -73,7 +73,7 @@ pub(crate) fn slurm<G: Game>(game: &Registration<G>, origin: Origin, arguments: 
         let script = like_the_others.map_or_else(|| Ok(scripts.workers(wanted - present)), |job| queue.script_of(job));
         let submitted = script.and_then(|script| queue.submit(&script, Some(wanted - present)));
         let job = array.insert(submitted.inspect_err(|_| done.iter().for_each(log))?);
-        done.push(format!("Submitted {} workers as job {job}.", wanted - present));
+        done.push(format!("Submitted {} as job {job}.", counted((wanted - present).into(), "worker")));
     }
     let cancelled = &workers[wanted.min(present) as usize..];
     if !cancelled.is_empty() {
@@ -81,7 +81,8 @@ pub(crate) fn slurm<G: Game>(game: &Registration<G>, origin: Origin, arguments: 
         done.push(format!("Cancelled {}.", cancelled.join(", ")));
     }
     done.push(format!(
-        "The run has {wanted} workers in Slurm. `tabula status` shows those at work, and `tabula stop` ends all."
+        "The run has {} in Slurm. `tabula status` shows those at work, and `tabula stop` ends all.",
+        counted(wanted.into(), "worker")
     ));
     let fields =
         json!({ "trainer_job": trainers.first(), "worker_job": array, "cancelled": cancelled, "workers": wanted });
