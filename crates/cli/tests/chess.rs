@@ -86,7 +86,7 @@ fn imported_games_are_learnt_from_and_self_play_exports() {
     sandbox.refused("train blob --run taught", 2, "a run of the game chess");
     sandbox.refused("import games.pgn absent.pgn --run new", 2, "cannot read absent.pgn");
     sandbox.refused("import - --run new", 1, "no game to import");
-    sandbox.refused("pgn new", 2, "not a run");
+    sandbox.refused("pgn new", 1, "not a run");
     assert!(!sandbox.path("new").exists());
 }
 
