@@ -28,6 +28,9 @@ const STATUS_GAP: Duration = Duration::from_secs(2);
 const CHECKPOINT_GAP: Duration = Duration::from_secs(60);
 /// The longest wait for workers' last shards. Any that come later are taken in at the next start.
 const LAST_SHARDS: Duration = Duration::from_secs(10);
+/// The idle turns for which a trainer whose own workers have ended still looks for their games. They are counted and
+/// not timed, since one turn can last as long as a match or an outage.
+const LAST_TURNS: u32 = 30;
 /// On a GPU, the shards' worth of steps that the trainer may fall behind by.
 const BACKLOG_SHARDS: f64 = 4.0;
 /// Publishing takes at most one part in this many of the time.
@@ -137,13 +140,11 @@ impl<'a, G: Game> Session<'a, G> {
         // A budget of iterations learns from each before it takes in the next. One of time never holds games back.
         let by_games = config.iterations > 0;
         let iteration_over = |learner: &Learner<G>| learner.iteration_games() >= config.games_per_iteration;
-        let mut last_busy = Instant::now();
+        let mut still_turns = 0;
         while !signalled() && !self.stop.is_requested()? {
             let idle = self.learner.steps_owed() == 0 && !iteration_over(&self.learner) && !self.learner.is_importing();
             let playing = self.wait_for_games(if idle { TURN / 5 } else { Duration::ZERO });
-            if playing || !idle {
-                last_busy = Instant::now();
-            }
+            still_turns = if playing || !idle { 0 } else { still_turns + 1 };
             self.learner.ingest(if by_games { config.games_per_iteration } else { u64::MAX })?;
 
             if self.learner.steps_owed() as f64 > backlog || self.learner.is_importing() {
@@ -166,7 +167,7 @@ impl<'a, G: Game> Session<'a, G> {
             self.show_notices();
             self.display.progress(&self.learner, self.crew.as_ref());
             // Its own workers can end short of the budget: they fail, or a shard of their games is damaged.
-            let drained = last_busy.elapsed() > 2 * STATUS_GAP || self.crew.as_ref().is_some_and(Crew::has_failed);
+            let drained = still_turns > LAST_TURNS || self.crew.as_ref().is_some_and(Crew::has_failed);
             if drained || !(self.charge() || (by_games && iteration_over(&self.learner))) {
                 break;
             }

@@ -143,7 +143,7 @@ fn folder_that_goes_away_is_waited_for() {
     until("the warnings", || {
         [&trainer, &worker].iter().all(|one| one.log().contains("the run has gone; trying again"))
     });
-    std::thread::sleep(Duration::from_secs(size("TABULA_TEST_OUTAGE", 2)));
+    std::thread::sleep(Duration::from_secs(size("TABULA_TEST_OUTAGE", 6)));
     // A write that had just begun can have made the folder again. A mount would hide that.
     fs::remove_dir_all(sandbox.path("r")).ok();
     fs::rename(sandbox.path("away"), sandbox.path("r")).unwrap();

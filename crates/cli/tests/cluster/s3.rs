@@ -71,7 +71,7 @@ fn connect_four_learns_over_s3_through_kills_and_an_outage() {
 
     away.store(true, Relaxed);
     until("the warnings", || all.iter().all(|one| one.log().contains("trying again")));
-    std::thread::sleep(Duration::from_secs(size("TABULA_TEST_OUTAGE", 2)));
+    std::thread::sleep(Duration::from_secs(size("TABULA_TEST_OUTAGE", 6)));
     away.store(false, Relaxed);
     sandbox.gains(&run, "steps", 3000);
     sandbox.ok(&format!("stop {run}"));
