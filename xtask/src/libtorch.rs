@@ -8,11 +8,20 @@ use anyhow::{Context, Result, bail, ensure};
 
 use crate::machine;
 
-const VERSION: &str = "2.11.0";
+/// The one version that works.
+pub const VERSION: &str = "2.11.0";
 
-/// Makes `link` lead to libtorch: the one in `LIBTORCH`, the one it leads to already, an earlier download, Python's
-/// own, or a new download, in that order.
+/// Makes `link` lead to libtorch, which is downloaded if there is none.
 pub fn provide(link: &Path) -> Result<()> {
+    let torch = match find(Some(link))? {
+        Some(torch) => torch,
+        None => machine::check_compiler().and_then(|()| fetch())?,
+    };
+    point(link, &torch)
+}
+
+/// The libtorch in `LIBTORCH`, the one that was `used` before, an earlier download, or Python's own, in that order.
+pub fn find(used: Option<&Path>) -> Result<Option<PathBuf>> {
     // Cargo sets LIBTORCH to the link unless the user has set it.
     let named = std::env::var_os("LIBTORCH")
         .map(PathBuf::from)
@@ -24,25 +33,18 @@ pub fn provide(link: &Path) -> Result<()> {
             found == VERSION,
             "LIBTORCH is version {found}, and Tabula needs {VERSION}; unset it to have that downloaded"
         );
-        return point(link, &named);
+        return Ok(Some(named));
     }
-    if is_usable(link) {
-        return Ok(());
-    }
-    let packages = cache()?.join(format!("pytorch-{VERSION}"));
-    let torch = packages.join("torch");
-    if is_usable(&torch) {
-        return point(link, &torch);
-    }
-    if let Some(installed) = pythons_own().filter(|installed| is_usable(installed)) {
-        eprintln!("Using the PyTorch {VERSION} in {}.", installed.display());
-        return point(link, &installed);
-    }
-    install(&packages, |staging| {
-        machine::check(staging)?;
-        download(staging)
-    })?;
-    point(link, &torch)
+    let downloaded = packages().ok().map(|packages| packages.join("torch"));
+    let known = used.map(Path::to_owned).into_iter().chain(downloaded);
+    Ok(known.chain(std::iter::once_with(pythons_own).flatten()).find(|torch| is_usable(torch)))
+}
+
+/// Downloads libtorch from PyPI into the user's cache, and gives its folder.
+pub fn fetch() -> Result<PathBuf> {
+    let packages = packages()?;
+    install(&packages, |staging| machine::check(staging).and_then(|()| download(staging)))?;
+    Ok(packages.join("torch"))
 }
 
 /// The version in a libtorch's headers, if it has those and its libraries.
@@ -59,11 +61,12 @@ fn is_usable(root: &Path) -> bool {
 }
 
 /// The per-user folder that downloads go to.
-fn cache() -> Result<PathBuf> {
+fn packages() -> Result<PathBuf> {
     let variable = |name| std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from);
     let shared = variable("XDG_CACHE_HOME").or_else(|| Some(std::env::home_dir()?.join(".cache")));
     variable("TABULA_CACHE")
         .or(shared.map(|cache| cache.join("tabula")))
+        .map(|cache| cache.join(format!("pytorch-{VERSION}")))
         .context("there is no home folder; set TABULA_CACHE")
 }
 

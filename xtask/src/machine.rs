@@ -15,12 +15,16 @@ pub fn output(program: &str, arguments: &[&str]) -> Option<String> {
     Some(String::from_utf8_lossy(&output.stdout).trim().to_owned())
 }
 
-/// Checks the platform, the tools, the room in `folder` and any NVIDIA driver, and says what will be downloaded.
-pub fn check(folder: &Path) -> Result<()> {
-    let (download, installed) = gigabytes(OS, ARCH)?;
+pub fn check_compiler() -> Result<()> {
     let compiler = std::env::var("CXX").unwrap_or("c++".to_owned());
     let program = compiler.split_whitespace().next().unwrap_or_default();
     ensure!(output(program, &["--version"]).is_some(), "there is no C++ compiler `{compiler}`; install g++ or clang");
+    Ok(())
+}
+
+/// Checks the platform, pip, the room in `folder` and any NVIDIA driver, and says what will be downloaded.
+pub fn check(folder: &Path) -> Result<()> {
+    let (download, installed) = gigabytes(OS, ARCH)?;
     ensure!(
         output("python3", &["-m", "pip", "--version"]).is_some(),
         "`python3 -m pip` does not run; install Python 3.10 or later with pip"

@@ -2,8 +2,7 @@
 //!
 //! Everything is built for the whole workspace in the release profile, so the C++ of `torch-sys` compiles once.
 
-mod libtorch;
-mod machine;
+mod package;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -16,6 +15,8 @@ cargo xtask train [PRESET | FILE.ron] ...   train a model; with nothing more, Bl
 cargo xtask tabula ARGS...                  any other command: try `cargo xtask tabula --help`
 cargo xtask bench-sweep [SUITE] ...         measure speed, and write a report
 cargo xtask build                           leave the binaries in target/release
+cargo xtask install [--root FOLDER]         install tabula and bench-sweep, as `cargo install` would
+cargo xtask dist                            leave an archive of them in target/dist
 cargo xtask test [FILTER]                   run the tests
 cargo xtask faults                          the tests of faults in full: 200 kills, a minute's outage, long fuzzing
 cargo xtask bench [CRATE]                   run the criterion benchmarks
@@ -32,6 +33,10 @@ fn main() -> ExitCode {
         "tabula" | "bench-sweep" => forward(task, rest),
         "build" if rest.is_empty() => build(),
         "test" => provide().and_then(|()| run(cargo("test").args(WORKSPACE).args(rest))),
+        "install" if rest.is_empty() || (rest.len() == 2 && rest[0] == "--root") => {
+            build().and_then(|()| package::install(rest.last().map(Path::new)))
+        }
+        "dist" if rest.is_empty() => build().and_then(|()| package::dist()),
         "faults" if rest.is_empty() => provide().and_then(|()| faults()),
         "bench" => bench(rest),
         "ci" if rest.is_empty() => lint(),
@@ -58,7 +63,7 @@ fn root() -> &'static Path {
 }
 
 fn provide() -> Result<()> {
-    libtorch::provide(&root().join(".libtorch"))
+    xtask::libtorch::provide(&root().join(".libtorch"))
 }
 
 /// Cargo as a user would run it. What Cargo told xtask about its own package must not reach build scripts that watch
@@ -99,15 +104,11 @@ fn binary(name: &str) -> Result<PathBuf> {
     Ok(target.join("release").join(name).with_extension(std::env::consts::EXE_EXTENSION))
 }
 
-/// Builds, and becomes the binary, so that it gets the signals and gives the exit status.
 fn forward(name: &str, arguments: &[OsString]) -> Result<()> {
     build()?;
     let mut command = Command::new(binary(name)?);
     command.args(arguments);
-    #[cfg(unix)]
-    return Err(std::os::unix::process::CommandExt::exec(&mut command)).with_context(|| format!("cannot run {name}"));
-    #[cfg(not(unix))]
-    std::process::exit(command.status()?.code().unwrap_or(1));
+    xtask::become_program(command)
 }
 
 fn faults() -> Result<()> {

@@ -1,16 +1,18 @@
 use std::ffi::OsString;
 use std::process::ExitCode;
 
-use anyhow::Result;
-use clap::Parser;
+use anyhow::{Context, Result};
+use clap::{CommandFactory, Parser};
 use evaluator::EvaluatorError;
 use game_rules::Notation;
 use replay::RunStore;
+use serde_json::Value;
 
 use crate::arguments::{
-    Analyze, Arguments, Command, Grade, Import, Match, Perft, Pgn, Rate, Slurm, Tournament, Train, Uci, Worker,
+    Analyze, Arguments, Command, Grade, Import, Inspect, Match, Perft, Pgn, Play, Rate, Slurm, Tournament, Train, Uci,
+    Worker,
 };
-use crate::commands::Shift;
+use crate::commands::{Frames, Shift, inspect};
 use crate::error::unknown;
 use crate::models::Loaded;
 use crate::output::print;
@@ -26,6 +28,10 @@ pub(crate) trait GameCommands {
     fn worker(&self, shift: Shift, arguments: &Worker) -> Result<()>;
     fn slurm(&self, origin: Origin, arguments: &Slurm) -> Result<()>;
     fn verify(&self, store: &RunStore, json: bool) -> Result<()>;
+    fn play(&self, arguments: &Play) -> Result<()>;
+    fn describe_shard(&self, bytes: &[u8]) -> Result<Value>;
+    fn describe_position(&self, model: Loaded, position: &str) -> Result<Value>;
+    fn sample_games(&self, store: &RunStore) -> Result<Vec<Frames>>;
     fn perft(&self, arguments: &Perft) -> Result<()>;
     fn analyze(&self, model: Loaded, arguments: &Analyze) -> Result<()>;
     fn grade(&self, model: Loaded, arguments: &Grade) -> Result<()>;
@@ -65,6 +71,22 @@ impl<G: Notation> GameCommands for Registration<G> {
 
     fn verify(&self, store: &RunStore, json: bool) -> Result<()> {
         commands::verify(self, store, json)
+    }
+
+    fn play(&self, arguments: &Play) -> Result<()> {
+        commands::play(self, arguments)
+    }
+
+    fn describe_shard(&self, bytes: &[u8]) -> Result<Value> {
+        inspect::describe_shard::<G>(bytes)
+    }
+
+    fn describe_position(&self, model: Loaded, position: &str) -> Result<Value> {
+        inspect::describe_position(self, model, position)
+    }
+
+    fn sample_games(&self, store: &RunStore) -> Result<Vec<Frames>> {
+        commands::sample_games(self, store)
     }
 
     fn perft(&self, arguments: &Perft) -> Result<()> {
@@ -165,6 +187,19 @@ impl App {
                 let origin = Origin::find(self, &arguments.train)?;
                 self.find_game(&origin.game)?.slurm(origin, arguments)
             }
+            Command::Play(arguments) => self.find_game(&arguments.game)?.play(arguments),
+            Command::Export(arguments) => commands::export(arguments),
+            Command::Inspect(arguments) => inspect::print_description(&self.describe(arguments)?, arguments),
+            Command::Doctor { json } => commands::doctor(*json),
+            Command::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(*shell, &mut Arguments::command(), "tabula", &mut script);
+                Ok(print(String::from_utf8_lossy(&script))?)
+            }
+            Command::Watch(arguments) => commands::watch(arguments),
+            Command::Report(arguments) => {
+                commands::report(arguments, |store| self.find_game(store.game())?.sample_games(store))
+            }
             Command::Plan(arguments) => commands::plan(arguments),
             Command::Stop { run } => commands::stop(run),
             Command::Verify { run, json } => {
@@ -203,6 +238,16 @@ impl App {
     fn train(&self, arguments: &Train, playing: Playing) -> Result<()> {
         let origin = Origin::find(self, arguments)?;
         self.find_game(&origin.game)?.train(origin, arguments, playing)
+    }
+
+    fn describe(&self, Inspect { file, position, .. }: &Inspect) -> Result<Value> {
+        if let Some(position) = position {
+            let model = Loaded::find(file)?;
+            return self.find_game(&model.spec.game)?.describe_position(model, position);
+        }
+        let Some(bytes) = inspect::read_shard(file) else { return inspect::describe_weights(file) };
+        let described = self.games.iter().map(|game| game.describe_shard(&bytes)).reduce(Result::or);
+        described.context("no game is registered")?.with_context(|| file.display().to_string())
     }
 
     fn first_to_answer(&self, what: &str, command: impl Fn(&dyn GameCommands) -> Option<Result<()>>) -> Result<()> {

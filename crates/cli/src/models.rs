@@ -59,7 +59,7 @@ impl Loaded {
         }
     }
 
-    fn from_bytes(bytes: Vec<u8>, name: &str) -> Result<Self, NetworkError> {
+    pub fn from_bytes(bytes: Vec<u8>, name: &str) -> Result<Self, NetworkError> {
         let file = ModelFile::from_bytes(&bytes)?;
         Ok(Self {
             spec: file.network.spec().clone(),
@@ -95,7 +95,7 @@ impl Loaded {
 }
 
 /// Looks at how the file begins before reading it all, so that some other large file is refused at once.
-fn read_file(path: &Path) -> Result<Vec<u8>> {
+pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>> {
     let (mut file, mut bytes) = (std::fs::File::open(path)?.take(9), Vec::new());
     file.read_to_end(&mut bytes)?;
     if bytes.get(8) == Some(&b'{') {

@@ -2,7 +2,9 @@
 
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::path::Path;
 
+use anyhow::Context;
 use arena::{Evidence, Outcome, Verdict};
 use game_rules::Scoring;
 use serde_json::{Value, json};
@@ -13,6 +15,27 @@ pub(crate) fn print(line: impl Display) -> io::Result<()> {
 
 pub(crate) fn log(line: impl Display) {
     writeln!(io::stderr(), "{line}").ok();
+}
+
+/// Text from a file or a user, with nothing that a terminal would act on.
+pub(crate) fn printable(text: &str) -> String {
+    text.chars().map(|c| if c.is_control() { ' ' } else { c }).collect()
+}
+
+/// Writes a file whole or not at all. One that is there is replaced only if it has this extension, so that a slip of
+/// the hand costs no model.
+pub(crate) fn replace_file(path: &Path, extension: &str, bytes: &[u8]) -> anyhow::Result<()> {
+    if path.exists() && path.extension().is_none_or(|own| !own.eq_ignore_ascii_case(extension)) {
+        return Err(crate::UsageError::of(format!(
+            "{} exists and is not named .{extension}, so it is not replaced",
+            path.display()
+        )));
+    }
+    let partial = path.with_added_extension("partial");
+    let written = std::fs::write(&partial, bytes).and_then(|()| std::fs::rename(&partial, path));
+    written
+        .inspect_err(|_| drop(std::fs::remove_file(&partial)))
+        .with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// A count with commas between the thousands.

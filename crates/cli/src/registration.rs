@@ -3,14 +3,15 @@ use std::sync::Arc;
 use anyhow::Result;
 use arena::{AlphaBeta, Bot, Heuristic, Player, RandomBot, RolloutMcts, Solved};
 use encoding::Encoder;
-use game_rules::{Game, RulesError};
+use game_rules::{Game, Notation, RulesError};
 use network::{Architecture, Device, Network};
 
 use crate::arguments::{Rate, Uci};
 use crate::commands::Ladder;
 use crate::error::unknown;
 use crate::game_files::GameFormat;
-use crate::{Config, Layer, UsageError};
+use crate::view::PlainView;
+use crate::{Config, Layer, UsageError, View};
 
 const DEEPEST: u32 = 64;
 
@@ -32,6 +33,19 @@ pub struct Registration<G: Game> {
     pub(crate) program: fn(&str) -> Result<Option<Player<G>>>,
     pub(crate) ladder: fn(&Rate) -> Result<Ladder>,
     pub(crate) uci: Option<ServeUci<G>>,
+    pub(crate) model: Option<&'static [u8]>,
+    view: Option<Box<dyn View<G>>>,
+}
+
+impl<G: Notation> Registration<G> {
+    /// Sets how `play` and `analyze` show the game to people.
+    pub fn view(self, view: impl View<G> + 'static) -> Self {
+        Self { view: Some(Box::new(view)), ..self }
+    }
+
+    pub(crate) fn shown(&self) -> &dyn View<G> {
+        self.view.as_deref().unwrap_or(&PlainView)
+    }
 }
 
 impl<G: Game> Registration<G> {
@@ -47,6 +61,8 @@ impl<G: Game> Registration<G> {
             program: |_| Ok(None),
             ladder: |_| Ok(Ladder::default()),
             uci: None,
+            model: None,
+            view: None,
         }
     }
 
@@ -76,6 +92,11 @@ impl<G: Game> Registration<G> {
     /// Gives `grade` a reader for one line of a file of solved positions.
     pub fn solved(self, read: fn(&str) -> Result<Solved<G>, RulesError>) -> Self {
         Self { solved: Some(read), ..self }
+    }
+
+    /// Gives `play` the bytes of a model file, so that it needs no other.
+    pub fn model(self, bytes: &'static [u8]) -> Self {
+        Self { model: Some(bytes), ..self }
     }
 
     /// The encoder with this name.

@@ -28,7 +28,7 @@ impl Device {
             NetworkError::Device(format!("`{name}` {reason}; the devices here are auto, cpu{usable}"))
         };
         let gpu = gpu.ok_or_else(|| refuse("is not a device"))?;
-        Self::gpus().nth(gpu).ok_or_else(|| match tch::utils::has_cuda() {
+        Self::gpus().nth(gpu).ok_or_else(|| match tch::utils::has_cudart() {
             true => refuse("is not there: CUDA finds no such GPU, or no driver of version 580 or later"),
             false => refuse("cannot be used: this build's libtorch has no CUDA"),
         })

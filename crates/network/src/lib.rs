@@ -28,6 +28,7 @@ mod forward;
 mod layout;
 mod loader;
 mod model_file;
+mod onnx;
 mod precision;
 mod spiking;
 mod staged;

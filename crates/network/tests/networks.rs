@@ -127,6 +127,8 @@ fn missing_device_is_refused_with_those_there_are() {
         let error = Device::find(name).unwrap_err().to_string();
         assert!(error.contains(name) && error.contains("auto, cpu"), "{error}");
     }
+    let blames_the_build = Device::find("cuda:99").unwrap_err().to_string().contains("libtorch has no CUDA");
+    assert_eq!(blames_the_build, !std::path::Path::new(env!("LIBTORCH")).join("lib/libtorch_cuda.so").exists());
 }
 
 #[test]

@@ -16,6 +16,7 @@
 //! ```
 
 mod error;
+mod game_stats;
 mod intake;
 mod lease;
 mod process;
@@ -28,6 +29,7 @@ mod window;
 mod writer;
 
 pub use error::ReplayError;
+pub use game_stats::GameStats;
 pub use intake::{Arrival, Cursors, Intake, Source};
 pub use lease::{Lease, TrainerClaim};
 pub use process::Process;

@@ -74,6 +74,10 @@ pub struct WorkerReport {
     pub games_per_minute: f64,
     /// The positions that its network sees.
     pub evaluations_per_second: f64,
+    /// Its mean batch, as a share of the largest.
+    pub batch_fill: f64,
+    /// The share of the time in which its evaluators had work.
+    pub busy: f64,
     /// The time in which it makes a sample, pauses left out.
     pub seconds_per_sample: Option<f64>,
     /// The share of its time in which it was paused.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use game_rules::{Game, Status, Values};
 
 use crate::error::damaged;
-use crate::{Attempt, End, GameRecord, ReplayError};
+use crate::{Attempt, End, GameRecord, GameStats, ReplayError};
 
 pub(crate) struct Target {
     /// Its game's index among the starts.
@@ -24,11 +24,18 @@ pub(crate) struct Targets<G: Game> {
     /// Places in the list of legal moves, with their probabilities.
     pub policies: Vec<(u16, f32)>,
     pub samples: Vec<Target>,
+    pub stats: GameStats,
 }
 
 impl<G: Game> Targets<G> {
     pub fn new() -> Self {
-        Self { starts: Vec::new(), moves: Vec::new(), policies: Vec::new(), samples: Vec::new() }
+        Self {
+            starts: Vec::new(),
+            moves: Vec::new(),
+            policies: Vec::new(),
+            samples: Vec::new(),
+            stats: GameStats::default(),
+        }
     }
 
     /// Adds a game. Value targets are lambda-returns: `(1 - lambda) * search value + lambda * the next target`.
@@ -75,6 +82,7 @@ impl<G: Game> Targets<G> {
         }
 
         let mut target = (record.end == End::Finished).then(|| state.result());
+        self.stats.count(record.plies.len(), state.seats(), target);
         let mut samples = self.samples.iter_mut().rev().zip(movers.into_iter().rev());
         for ply in record.plies.iter().rev() {
             let (after, before) = (target, Values::from_slice(&ply.values));

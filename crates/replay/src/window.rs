@@ -5,7 +5,7 @@ use game_rules::{Game, Random, Values, seeded};
 use serde::{Deserialize, Serialize};
 
 use crate::targets::Targets;
-use crate::{ReplayError, Shard, ShardId};
+use crate::{GameStats, ReplayError, Shard, ShardId};
 
 /// Which samples are trained on, and what their values should be.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -107,6 +107,13 @@ impl<G: Game> Window<G> {
             departed.extend(self.shards.pop_front().map(|held| held.id));
         }
         Ok(departed)
+    }
+
+    /// How the games of the newest shard ended.
+    pub fn newest_stats(&self) -> GameStats {
+        let mut stats = GameStats::default();
+        self.shards.back().iter().flat_map(|held| &held.parts).for_each(|(_, targets)| stats.add(&targets.stats));
+        stats
     }
 
     fn capacity(&self) -> u64 {

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use evaluator::Engine;
+use evaluator::{Engine, Usage};
 use replay::WorkerReport;
 
 use crate::Counts;
@@ -16,7 +16,7 @@ const STRETCH: Duration = Duration::from_secs(30);
 struct Reading {
     when: Instant,
     counts: Counts,
-    evaluations: u64,
+    usage: Usage,
     paused: Duration,
 }
 
@@ -32,8 +32,8 @@ impl Rates {
     }
 
     pub fn read_into(&mut self, report: &mut WorkerReport) {
-        let (counts, evaluations) = (self.play.counts(), self.engine.usage().evaluations);
-        let now = Reading { when: Instant::now(), counts, evaluations, paused: self.play.gate.paused() };
+        let (counts, usage) = (self.play.counts(), self.engine.usage());
+        let now = Reading { when: Instant::now(), counts, usage, paused: self.play.gate.paused() };
         while self.readings.get(1).is_some_and(|reading| reading.when.elapsed() >= STRETCH) {
             self.readings.pop_front();
         }
@@ -43,7 +43,11 @@ impl Rates {
             ((now.when - then.when).as_secs_f64().max(1e-6), (now.paused - then.paused).as_secs_f64());
         let searches = now.counts.searches - then.counts.searches;
         report.games_per_minute = 60.0 * (now.counts.games - then.counts.games) as f64 / seconds;
-        report.evaluations_per_second = (now.evaluations - then.evaluations) as f64 / seconds;
+        let (usage, config) = (now.usage.since(&then.usage), self.engine.config());
+        let evaluators = if config.lanes > 0 { config.lanes } else { report.threads.max(1) };
+        report.evaluations_per_second = usage.evaluations as f64 / seconds;
+        report.batch_fill = usage.mean_batch() / config.batch_size as f64;
+        report.busy = (usage.evaluating.as_secs_f64() / seconds / evaluators as f64).min(1.0);
         report.seconds_per_sample = (searches > 0 && seconds > paused).then(|| (seconds - paused) / searches as f64);
         report.waiting = (paused / seconds).min(1.0);
     }

@@ -4,7 +4,7 @@
 
 use encoding::Spec;
 use network::{Architecture, ModelFile, Network, NetworkError, TensorFile};
-use replay::{Cursors, Item, ReplayError, RunStatus, RunStore, ShardId};
+use replay::{Cursors, GameStats, Item, ReplayError, RunStatus, RunStore, ShardId};
 use serde::{Deserialize, Serialize};
 
 use crate::adamw::AdamW;
@@ -20,6 +20,9 @@ pub(crate) struct Ledger {
     pub credit: f64,
     /// The number of games at which the current iteration began.
     pub iteration_start: u64,
+    /// The games of self-play in the last finished iteration, and in the current one.
+    #[serde(default)]
+    pub game_stats: [GameStats; 2],
 }
 
 /// All that a learner knows besides its tensors and games.
@@ -133,7 +136,13 @@ impl Checkpoint {
     fn fresh(network: Network, weights: Vec<f32>) -> Self {
         let mut status = RunStatus::default();
         status.game = network.spec().game.clone();
-        let ledger = Ledger { status, budget: Budget::new(Limit::Games(u64::MAX)), credit: 0.0, iteration_start: 0 };
+        let ledger = Ledger {
+            status,
+            budget: Budget::new(Limit::Games(u64::MAX)),
+            credit: 0.0,
+            iteration_start: 0,
+            game_stats: Default::default(),
+        };
         let (cursors, stock, window) = Default::default();
         Self { network, books: Books { ledger, cursors, stock, window }, snapshot: AdamW::fresh(weights) }
     }

@@ -5,8 +5,8 @@ use evaluator::Model;
 use game_rules::{Game, ModelVersion, seeded};
 use network::{ModelFile, Network};
 use replay::{
-    Arrival, GameRecord, Intake, Item, Pace, Part, ReplayError, RunStatus, RunStore, Shard, ShardId, Source, Window,
-    WorkerId,
+    Arrival, GameRecord, GameStats, Intake, Item, Pace, Part, ReplayError, RunStatus, RunStore, Shard, ShardId, Source,
+    Window, WorkerId,
 };
 
 use crate::checkpoint::{Books, Ledger};
@@ -113,6 +113,11 @@ impl<G: Game> Learner<G> {
         self.ledger.status.games - self.ledger.iteration_start
     }
 
+    /// How the games of the last finished iteration ended, or until there is one, those so far.
+    pub fn game_stats(&self) -> &GameStats {
+        &self.ledger.game_stats[usize::from(self.ledger.status.iterations == 0)]
+    }
+
     /// What it has set aside or found missing since the last call, in words for people.
     pub fn take_notices(&mut self) -> Vec<String> {
         [std::mem::take(&mut self.notices), self.intake.take_notices()].concat()
@@ -160,6 +165,9 @@ impl<G: Game> Learner<G> {
         ledger.status.games += shard.games.len() as u64;
         ledger.status.samples += shard.games.iter().map(GameRecord::samples).sum::<usize>() as u64;
         ledger.status.shard_bytes += bytes;
+        if source == Source::SelfPlay {
+            ledger.game_stats[1].add(&self.window.newest_stats());
+        }
         // Uses that a sample missed before it left the window are not made up for on others.
         let most = reuse * self.window.len(Part::Training) as f64 + self.course.training.batch_size as f64;
         ledger.credit = (ledger.credit + reuse * (self.window.total() - before) as f64).min(most);
@@ -270,6 +278,7 @@ impl<G: Game> Learner<G> {
     pub fn end_iteration(&mut self, games: u64) -> Result<Model, TrainerError> {
         self.ledger.iteration_start += games.min(self.iteration_games());
         self.ledger.status.iterations += 1;
+        self.ledger.game_stats[0] = std::mem::take(&mut self.ledger.game_stats[1]);
         self.keep()
     }
 

@@ -2,7 +2,9 @@
 
 mod cluster;
 mod matches;
+mod models;
 mod positions;
+mod progress;
 mod records;
 mod train;
 
@@ -13,14 +15,20 @@ use clap::{Args, Parser, Subcommand, value_parser};
 
 pub(crate) use self::cluster::{Gpus, Plan, Resources, Slurm, Worker};
 pub(crate) use self::matches::{Match, MatchFiles, Rate, Tournament};
+pub(crate) use self::models::{Export, Inspect, Play};
 pub(crate) use self::positions::{Analyze, Grade, Perft, Uci};
+pub(crate) use self::progress::{Report, Watch};
 pub(crate) use self::records::{Import, Pgn};
 pub(crate) use self::train::Train;
 use crate::Layer;
 
 /// Trains game-playing agents from nothing by self-play.
 #[derive(Debug, Parser)]
-#[command(name = "tabula", version)]
+#[command(
+    name = "tabula",
+    version,
+    after_help = "Example: tabula train connect-four, and then tabula play connect-four --model runs/connect-four"
+)]
 pub(crate) struct Arguments {
     #[command(subcommand)]
     pub command: Command,
@@ -36,6 +44,9 @@ pub(crate) enum Command {
         #[command(flatten)]
         gpus: Gpus,
     },
+    /// Seats you against a model, in the terminal
+    #[command(after_help = "Example: tabula play blob --players 4 --cards 5 --seat 2")]
+    Play(Play),
     /// Trains on the games of workers, and plays none itself
     #[command(after_help = "Example: tabula trainer chess --run /shared/runs/chess --minutes 600")]
     Trainer(Train),
@@ -80,6 +91,12 @@ pub(crate) enum Command {
         #[arg(long)]
         json: bool,
     },
+    /// Shows a run as it goes: strength, losses, rates, workers and what is wrong
+    #[command(after_help = "Example: tabula watch runs/blob")]
+    Watch(Watch),
+    /// Writes a web page of runs' curves and games, side by side
+    #[command(after_help = "Example: tabula report runs/small runs/large --out report.html")]
+    Report(Report),
     /// Counts the sequences of legal moves, to check the rules
     #[command(after_help = "Example: tabula perft chess --depth 5")]
     Perft(Perft),
@@ -107,6 +124,25 @@ pub(crate) enum Command {
     /// Prints a run's games of self-play as PGN
     #[command(after_help = "Example: tabula pgn runs/chess --last 20 > games.pgn")]
     Pgn(Pgn),
+    /// Writes a model as ONNX
+    #[command(after_help = "Example: tabula export runs/chess --out chess.onnx")]
+    Export(Export),
+    /// Describes a model, a checkpoint or a shard
+    #[command(after_help = "Example: tabula inspect runs/chess")]
+    Inspect(Inspect),
+    /// Reports libtorch and the devices, and tries each one
+    #[command(after_help = "Example: tabula doctor --json")]
+    Doctor {
+        /// Print JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Prints completions for a shell
+    #[command(after_help = "Example: tabula completions bash > ~/.local/share/bash-completion/completions/tabula")]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 /// The flags of every command that runs a network.

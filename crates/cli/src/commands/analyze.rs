@@ -2,15 +2,15 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use crossbeam::channel::bounded;
-use game_rules::{Notation, Status};
-use mcts::Decision;
+use game_rules::{Notation, Scoring, Seat, Status};
+use mcts::{Decision, RootMove};
 use serde_json::{Value, json};
 
 use crate::arguments::Analyze;
 use crate::lines::{lines, open, too_long};
 use crate::models::Loaded;
-use crate::output::{log, print, rounded};
-use crate::{Layer, Registration};
+use crate::output::{log, print, printable, rounded};
+use crate::{Layer, Registration, View};
 
 /// The most lines that are searched together.
 const CHUNK: usize = 8192;
@@ -40,14 +40,25 @@ pub(crate) fn analyze<G: Notation>(game: &Registration<G>, model: Loaded, argume
             chunk.iter().filter_map(|(_, line)| line.as_ref().ok()?.as_ref().ok().cloned()).collect();
         let mut decisions = arena::analyse(&searcher, &positions, config.threads_on(device), config.seed)?.into_iter();
         for (number, line) in chunk {
-            let answer = match line.with_context(|| format!("cannot read {name}"))? {
-                Ok(state) => answer(&state, &decisions.next().context("a position was not searched")?),
-                Err(error) => {
-                    bad += 1;
-                    json!({ "line": number, "error": error })
+            match (line.with_context(|| format!("cannot read {name}"))?, arguments.settings.json) {
+                (Ok(state), json) => {
+                    let decision = decisions.next().context("a position was not searched")?;
+                    if json {
+                        print(answer(&state, &decision))
+                    } else {
+                        print(for_people(game.shown(), number, &state, &decision))
+                    }?;
                 }
-            };
-            if arguments.settings.json { print(answer) } else { print(table(number, &answer)) }?;
+                (Err(error), json) => {
+                    bad += 1;
+                    let shown = printable(&error);
+                    if json {
+                        print(json!({ "line": number, "error": error }))
+                    } else {
+                        print(format!("line {number}: {shown}\n"))
+                    }?;
+                }
+            }
         }
     }
     ensure!(bad == 0, "{bad} of the lines could not be analysed");
@@ -66,7 +77,7 @@ fn read_position<G: Notation>(line: Option<String>) -> Result<G, String> {
 
 fn answer<G: Notation>(state: &G, decision: &Decision<G::Move>) -> Value {
     let Status::Turn(mover) = state.status() else { return Value::Null };
-    let entry = |root: &mcts::RootMove<G::Move>| {
+    let entry = |root: &RootMove<G::Move>| {
         let value = root.values.map(|values| rounded(values[mover] * G::SCORING.unit(), 4));
         let text = state.move_text(root.chosen);
         json!({ "move": text, "prior": rounded(root.prior, 6), "visits": root.visits, "value": value, "proven": root.proven })
@@ -74,30 +85,34 @@ fn answer<G: Notation>(state: &G, decision: &Decision<G::Move>) -> Value {
     json!({ "best": state.move_text(decision.chosen), "moves": decision.moves.iter().map(entry).collect::<Vec<_>>() })
 }
 
-/// An answer for people, with the most searched moves first.
-fn table(line: u64, answer: &Value) -> String {
-    let text = |value: &Value| {
-        value.as_str().unwrap_or_default().escape_debug().to_string().replace("\\'", "'").replace("\\\"", "\"")
-    };
-    let Some(mut moves) = answer["moves"].as_array().cloned() else {
-        return format!("line {line}: {}\n", text(&answer["error"]));
-    };
-    let prior = |entry: &Value| entry["prior"].as_f64().unwrap_or_default();
-    moves.sort_by(|one, other| {
-        other["visits"].as_u64().cmp(&one["visits"].as_u64()).then(prior(other).total_cmp(&prior(one)))
-    });
-    let row = |entry: &Value| {
-        let value = entry["value"].as_f64().map_or("-".to_owned(), |value| format!("{value:+.2}"));
-        format!(
-            "  {:6}{:6.1}%{:>9}{value:>8}\n",
-            text(&entry["move"]),
-            100.0 * prior(entry),
-            entry["visits"].to_string()
-        )
-    };
+fn for_people<G: Notation>(view: &dyn View<G>, line: u64, state: &G, decision: &Decision<G::Move>) -> String {
+    let Status::Turn(mover) = state.status() else { return String::new() };
+    let name = |seat: Seat| if seat == mover { "You".to_owned() } else { format!("Seat {}", seat.index()) };
+    let position = view.draw(state, mover, &Seat::all(state.seats()).map(name).collect::<Vec<_>>());
     format!(
-        "line {line}: best {}\n  move    prior   visits   value\n{}",
-        text(&answer["best"]),
-        moves.iter().map(row).collect::<String>()
+        "line {line}: best {}\n{position}\n\n{}\n",
+        view.name(state, decision.chosen),
+        table(view, state, decision, usize::MAX)
     )
+}
+
+/// Up to `most` moves for people: the best, and then the most searched.
+pub(super) fn table<G: Notation>(view: &dyn View<G>, state: &G, decision: &Decision<G::Move>, most: usize) -> String {
+    let Status::Turn(mover) = state.status() else { return String::new() };
+    let mut moves: Vec<_> = decision.moves.iter().collect();
+    let rank = |root: &RootMove<G::Move>| (root.chosen == decision.chosen, root.visits);
+    moves.sort_by(|one, other| rank(other).cmp(&rank(one)).then(other.prior.total_cmp(&one.prior)));
+    let row = |root: &&RootMove<G::Move>| {
+        let worth = match (root.values.map(|values| values[mover]), G::SCORING) {
+            (None, _) => "-".to_owned(),
+            (Some(value), Scoring::WinLoss) => format!("{:.0}%", 50.0 * (1.0 + value)),
+            (Some(value), scoring) => format!("{:.1}", value * scoring.unit()),
+        };
+        let (name, best) = (view.name(state, root.chosen), if root.chosen == decision.chosen { "  best" } else { "" });
+        let certain = if root.proven.is_some() { "  certain" } else { "" };
+        let name = console::pad_str(&name, 8, console::Alignment::Left, None);
+        format!("\n  {name}{:6.1}%{:>9}{worth:>8}{best}{certain}", 100.0 * root.prior, root.visits)
+    };
+    let worth = if G::SCORING == Scoring::WinLoss { "score" } else { "points" };
+    format!("  move     policy   visits{worth:>8}{}", moves.iter().take(most).map(row).collect::<String>())
 }

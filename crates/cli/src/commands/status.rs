@@ -6,7 +6,7 @@ use serde_json::json;
 
 use super::plan::Balance;
 use crate::Layer;
-use crate::output::{counted, grouped, print};
+use crate::output::{counted, grouped, print, printable};
 
 /// A trainer that waits for less of its time than this is the slower side.
 const HARDLY_WAITS: f64 = 0.05;
@@ -28,11 +28,11 @@ pub(crate) fn status(run: &Path, json: bool) -> Result<()> {
         (Some(_), alone) if alone || status.pace.waiting >= HARDLY_WAITS || status.steps == 0 => Some(Waiting::Trainer),
         _ => Some(Waiting::Workers),
     };
-    let lag = |report: &WorkerReport| status.playing_model().0.saturating_sub(report.model_version.0);
+
     if json {
         let worker = |report: &WorkerReport| {
             let mut fields = json!(report);
-            fields["model_lag"] = lag(report).into();
+            fields["model_lag"] = model_lag(&status, report).into();
             fields
         };
         let mut fields = json!(status);
@@ -71,18 +71,26 @@ pub(crate) fn status(run: &Path, json: bool) -> Result<()> {
     lines.extend(waiting.map(|side| ("waiting", explain(side, trainer.is_some(), &status, &store))));
     lines.iter().try_for_each(|(name, value)| print(format!("{name:12}{value}")))?;
     if !workers.is_empty() {
-        print("\nworker  device    threads   games/min  evaluations/s  model lag  where")?;
-    }
-    for report in &workers {
-        let WorkerReport { worker, device, threads, process, .. } = report;
-        let [games, evaluations] = [report.games_per_minute, report.evaluations_per_second].map(grouped);
-        print(format!(
-            "{:>6}  {device:8}  {threads:>7}  {games:>10}  {evaluations:>13}  {:>9}  {process}",
-            worker.0,
-            lag(report)
-        ))?;
+        print(format!("\n{}", worker_table(&status, &workers).join("\n")))?;
     }
     Ok(())
+}
+
+fn model_lag(status: &RunStatus, report: &WorkerReport) -> u32 {
+    status.playing_model().0.saturating_sub(report.model_version.0)
+}
+
+/// It has no lines if there are no workers.
+pub(super) fn worker_table(status: &RunStatus, workers: &[WorkerReport]) -> Vec<String> {
+    let row = |report: &WorkerReport| {
+        let WorkerReport { worker, device, threads, process, .. } = report;
+        let [games, evaluations] = [report.games_per_minute, report.evaluations_per_second].map(grouped);
+        let (number, lag) = (worker.0, model_lag(status, report));
+        printable(&format!("{number:>6}  {device:7} {threads:>7}  {games:>9}  {evaluations:>13}  {lag:>9}  {process}"))
+    };
+    let heading =
+        workers.first().map(|_| "worker  device  threads  games/min  evaluations/s  model lag  where".to_owned());
+    heading.into_iter().chain(workers.iter().map(row)).collect()
 }
 
 fn explain(side: Waiting, has_trainer: bool, status: &RunStatus, store: &RunStore) -> String {

@@ -5,6 +5,7 @@ mod gate;
 mod memory;
 mod origin;
 mod pace;
+mod recorder;
 mod run;
 mod session;
 mod strength;

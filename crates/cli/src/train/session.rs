@@ -17,10 +17,11 @@ use trainer::{Learner, Limit};
 use super::display::{Display, Ending};
 use super::gate::Gate;
 use super::pace::Pacer;
+use super::recorder::Recorder;
 use super::run::Run;
 use super::strength::Strength;
 use crate::halt::{Stop, signalled};
-use crate::{Registration, crew};
+use crate::{Monitor, Registration, crew};
 
 /// The longest that the loop goes without looking at the clock, the store and the display.
 const TURN: Duration = Duration::from_millis(500);
@@ -48,6 +49,7 @@ pub(super) struct Session<'a, G: Game> {
     gate: Option<Gate<'a, G>>,
     display: Display,
     pacer: Pacer,
+    recorder: Recorder,
     stop: Stop,
     /// The time up to which the budget has been charged.
     charged: Instant,
@@ -86,6 +88,7 @@ impl<'a, G: Game> Session<'a, G> {
         }
         let engine = members.first().map_or_else(|| config.engine(model, device), |(_, engine)| Ok(engine.clone()))?;
         Ok(Self {
+            recorder: Recorder::new(run.store.clone(), &learner, Monitor::new(device), !members.is_empty())?,
             strength: Strength::new(game, run, engine.clone())?,
             crew: (!members.is_empty()).then(|| crew::start(&run.store, members)).transpose()?,
             published_steps: learner.status().steps,
@@ -104,6 +107,7 @@ impl<'a, G: Game> Session<'a, G> {
 
     pub fn run(mut self) -> Result<()> {
         let trained = self.train().and_then(|()| self.read_pace());
+        let workers = if trained.is_ok() { self.run.store.live_workers(usize::MAX)? } else { Vec::new() };
         let played = self.crew.as_mut().map_or(Ok(()), Crew::finish);
         self.show_notices();
         // After a failure of the trainer its weights are not to be trusted, and the last checkpoint stands.
@@ -120,10 +124,13 @@ impl<'a, G: Game> Session<'a, G> {
         self.show_notices();
         played?;
 
-        let Self { run, learner, engine, crew, mut strength, mut display, .. } = self;
-        display.held_out(learner.validate(4 * VALIDATION_SAMPLES)?);
+        self.read_losses(4 * VALIDATION_SAMPLES)?;
+        let Self { run, learner, engine, crew, mut strength, display, mut recorder, .. } = self;
         engine.set_model(model);
         let outcome = strength.check(if ending == Ending::Finished { run.config.strength.final_games } else { 0 })?;
+        recorder.strength(&outcome, G::SCORING);
+        recorder.record(&learner, &workers)?;
+        recorder.store_stats(&learner)?;
         display.finish(run, &learner, crew.as_ref(), ending, outcome);
         Ok(())
     }
@@ -193,12 +200,21 @@ impl<'a, G: Game> Session<'a, G> {
     fn measure(&mut self, ends_iteration: bool) -> Result<()> {
         if self.strength.is_due() && self.charge() {
             self.crew.iter().for_each(Crew::pause);
-            self.display.strength(self.strength.check(self.run.config.strength.games)?);
+            let standings = self.strength.check(self.run.config.strength.games)?;
+            self.recorder.strength(&standings, G::SCORING);
+            self.display.strength(standings);
         }
         if self.display.wants_losses() || ends_iteration {
-            self.display.losses(self.learner.take_losses()?);
-            self.display.held_out(self.learner.validate(VALIDATION_SAMPLES)?);
+            self.read_losses(VALIDATION_SAMPLES)?;
         }
+        Ok(())
+    }
+
+    fn read_losses(&mut self, held_out_samples: usize) -> Result<()> {
+        let (training, held_out) = (self.learner.take_losses()?, self.learner.validate(held_out_samples)?);
+        self.recorder.losses(training, held_out);
+        self.display.losses(training);
+        self.display.held_out(held_out);
         Ok(())
     }
 
@@ -210,6 +226,7 @@ impl<'a, G: Game> Session<'a, G> {
             self.crew.iter().for_each(Crew::resume);
         }
         self.hand_out(model);
+        self.recorder.store_stats(&self.learner)?;
         self.display.iteration(self.learner.status(), challenge);
         self.checkpointed = Instant::now();
         Ok(())
@@ -243,6 +260,10 @@ impl<'a, G: Game> Session<'a, G> {
         if self.pacer.since_read() >= STATUS_GAP {
             self.read_pace()?;
             self.learner.store_status()?;
+            self.recorder.store_stats(&self.learner)?;
+            if self.recorder.is_due(&self.learner) {
+                self.recorder.record(&self.learner, &self.run.store.live_workers(usize::MAX)?)?;
+            }
         }
         if self.checkpointed.elapsed() > CHECKPOINT_GAP {
             self.learner.checkpoint()?;

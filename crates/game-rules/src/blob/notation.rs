@@ -118,6 +118,16 @@ impl Notation for Blob {
             .map_or_else(|| refuse("the unseen cards cannot be dealt to seats that lack their suits".to_owned()), Ok)
     }
 
+    /// Reads a bid as `2` or `bid 2`, and a card as `AS`, `10h` or `A♠`.
+    fn parse_move(&self, text: &str) -> Result<Move, RulesError> {
+        let bid = text.trim().to_ascii_lowercase().trim_start_matches("bid").trim().parse().map(Move::Bid);
+        let (meant, moves) = (text.parse().map(Move::Play).ok().or(bid.ok()), self.moves());
+        meant.filter(|meant| moves.contains(meant)).ok_or_else(|| RulesError::Move {
+            text: crate::text::excerpt(text),
+            legal: moves.iter().map(|&chosen| self.move_text(chosen)).collect::<Vec<_>>().join(", "),
+        })
+    }
+
     fn move_text(&self, chosen: Move) -> String {
         match chosen {
             Move::Bid(bid) => bid.to_string(),

@@ -106,6 +106,32 @@ impl RunStore {
         Ok(found.into_iter().flatten().flatten().find_map(|bytes| decode(&bytes).ok()))
     }
 
+    /// Replaces the summary for scripts.
+    pub fn set_training_stats(&self, json: &[u8]) -> Result<(), ReplayError> {
+        self.replace(Item::TrainingStats, json)
+    }
+
+    /// Stores a reading of the run's figures.
+    pub fn add_metrics(&self, number: u32, reading: &impl Serialize) -> Result<(), ReplayError> {
+        self.write(Item::Metrics(number), &encode(reading))
+    }
+
+    /// The number of the newest reading, if there is one.
+    pub fn last_metrics(&self) -> Result<Option<u32>, ReplayError> {
+        Ok(self.numbers(Item::Metrics)?.pop())
+    }
+
+    /// The good readings from a number on, and the number to go on from. If none is new, that takes one request.
+    pub fn metrics<T: DeserializeOwned>(&self, from: u32) -> Result<(Vec<T>, u32), ReplayError> {
+        if from > 0 && !self.contains(Item::Metrics(from))? {
+            return Ok((Vec::new(), from));
+        }
+        let numbers: Vec<u32> = self.numbers(Item::Metrics)?.into_iter().filter(|&number| number >= from).collect();
+        let found = self.read_all(&numbers.iter().copied().map(Item::Metrics).collect::<Vec<_>>())?;
+        let readings = found.into_iter().flatten().flatten().filter_map(|bytes| decode(&bytes).ok()).collect();
+        Ok((readings, numbers.last().map_or(from, |last| last.saturating_add(1))))
+    }
+
     /// The requests to stop that there have been. A process ends when [`Item::Stop`] of that number appears.
     pub fn stops(&self) -> Result<u32, ReplayError> {
         Ok(self.numbers(Item::Stop)?.last().map_or(0, |last| last.saturating_add(1)))
@@ -117,13 +143,14 @@ impl RunStore {
         self.claim(Item::Stop(self.stops()?), &encode(&request)).map(drop)
     }
 
-    /// Reads the status and every claim, report and request, and gives those that cannot be used.
+    /// Reads the status and every claim, report, request and reading, and gives those that cannot be used.
     pub fn faulty_documents(&self) -> Result<Vec<(Item, ReplayError)>, ReplayError> {
-        let kinds: [fn(u32) -> Item; 4] = [
+        let kinds: [fn(u32) -> Item; 5] = [
             |number| Item::Worker(WorkerId(number)),
             |number| Item::Report(WorkerId(number)),
             Item::Trainer,
             Item::Stop,
+            Item::Metrics,
         ];
         let mut items = vec![Item::Status];
         for kind in kinds {

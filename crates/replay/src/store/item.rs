@@ -28,6 +28,12 @@ pub enum Item {
     Stop(u32),
     /// The [`RunStatus`](crate::RunStatus), which the trainer replaces as it goes.
     Status,
+    /// The run's figures, after this many earlier readings.
+    Metrics(u32),
+    /// The same for TensorBoard.
+    Events(u32),
+    /// A summary for scripts, which the trainer replaces as it goes.
+    TrainingStats,
 }
 
 impl Item {
@@ -54,6 +60,9 @@ impl fmt::Display for Item {
             Self::Checkpoint(number) => write!(formatter, "checkpoints/{number:08}.safetensors"),
             Self::Trainer(number) => write!(formatter, "trainers/{number:06}.json"),
             Self::Stop(number) => write!(formatter, "stops/{number:06}.json"),
+            Self::Metrics(number) => write!(formatter, "metrics/{number:06}.json"),
+            Self::Events(number) => write!(formatter, "tensorboard/events.out.tfevents.{number:010}"),
+            Self::TrainingStats => formatter.write_str("training_stats.json"),
             Self::Status => formatter.write_str("status.json"),
         }
     }

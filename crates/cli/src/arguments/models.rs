@@ -1,0 +1,51 @@
+//! The commands that play with, describe or convert one model.
+
+use std::path::PathBuf;
+
+use clap::{Args, value_parser};
+
+use super::Settings;
+use super::matches::Table;
+
+#[derive(Debug, Args)]
+pub(crate) struct Play {
+    /// The game
+    pub game: String,
+    /// A model file, or a run for its newest model [default: the built-in one]
+    #[arg(long)]
+    pub model: Option<PathBuf>,
+    /// Your seat, where 1 moves first and in chess is White [default: the one to move]
+    #[arg(long, value_parser = value_parser!(u8).range(1..=8))]
+    pub seat: Option<u8>,
+    /// The model's simulations for each move; 0 is its policy alone [default: the preset's `play`]
+    #[arg(long, value_parser = value_parser!(u32).range(0..=i64::from(mcts::MAX_SIMULATIONS)))]
+    pub simulations: Option<u32>,
+    /// Where to start, as `analyze` reads it
+    #[arg(long)]
+    pub position: Option<String>,
+    #[command(flatten)]
+    pub table: Table,
+    #[command(flatten)]
+    pub settings: Settings,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Export {
+    /// A model file, or a run for its newest model
+    pub model: PathBuf,
+    /// The file to write [default: GAME.onnx]
+    #[arg(long, short, alias = "output")]
+    pub out: Option<PathBuf>,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Inspect {
+    /// A model, a checkpoint, a shard, or a run for its newest model
+    pub file: PathBuf,
+    /// Show the model's inputs and outputs for this position instead
+    #[arg(long)]
+    pub position: Option<String>,
+    /// Print JSON
+    #[arg(long)]
+    pub json: bool,
+}

@@ -1,0 +1,120 @@
+//! `tabula inspect`: what a model, a checkpoint or a shard holds.
+
+use std::collections::BTreeSet;
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use evaluator::{Batch, Loader};
+use game_rules::{Game, Notation, Status};
+use network::{Device, ModelFile, Network, Precision, TorchLoader};
+use replay::{End, GameRecord, Shard};
+use serde_json::{Value, json};
+use trainer::Checkpoint;
+
+use crate::arguments::Inspect;
+use crate::models::{Loaded, read_file};
+use crate::output::{print, rounded};
+use crate::{Registration, UsageError};
+
+const SHARD_MAGIC: &[u8] = b"TBLSHARD";
+const LARGEST_SHARD: u64 = 1 << 28;
+
+/// The bytes of a file that begins as a shard does.
+pub(crate) fn read_shard(path: &Path) -> Option<Vec<u8>> {
+    let (mut file, mut bytes) = (std::fs::File::open(path).ok()?.take(SHARD_MAGIC.len() as u64), Vec::new());
+    file.read_to_end(&mut bytes).ok().filter(|_| bytes == SHARD_MAGIC)?;
+    file.set_limit(LARGEST_SHARD);
+    file.read_to_end(&mut bytes).ok().map(|_| bytes)
+}
+
+pub(crate) fn describe_shard<G: Game>(bytes: &[u8]) -> Result<Value> {
+    let games = Shard::<G>::from_bytes(bytes)?.games;
+    let plies = || games.iter().flat_map(|game| &game.plies);
+    Ok(json!({
+        "kind": "shard",
+        "game": G::NAME,
+        "games": games.len(),
+        "cut_games": games.iter().filter(|game| game.end == End::Cut).count(),
+        "samples": games.iter().map(GameRecord::samples).sum::<usize>(),
+        "mean_length": rounded(plies().count() as f64 / games.len().max(1) as f64, 1),
+        "models": plies().filter_map(|ply| ply.model).collect::<BTreeSet<_>>(),
+        "bytes": bytes.len(),
+    }))
+}
+
+fn describe_network(kind: &str, network: &Network, bytes: usize) -> Value {
+    let spec = network.spec();
+    json!({
+        "kind": kind,
+        "game": spec.game,
+        "encoder": spec.name,
+        "encoder_version": spec.version,
+        "network": network.architecture().to_string(),
+        "weights": network.size(),
+        "inputs": spec.inputs,
+        "policy": spec.policy,
+        "seats": spec.seats,
+        "bytes": bytes,
+    })
+}
+
+/// A checkpoint, a model file, or a run's newest model.
+pub(crate) fn describe_weights(path: &Path) -> Result<Value> {
+    if let Some((checkpoint, bytes)) =
+        read_file(path).ok().and_then(|bytes| Some((Checkpoint::from_bytes(&bytes).ok()?, bytes)))
+    {
+        let mut fields = describe_network("checkpoint", checkpoint.network(), bytes.len());
+        let status = checkpoint.status();
+        (fields["steps"], fields["games"], fields["samples"]) =
+            (status.steps.into(), status.games.into(), status.samples.into());
+        fields["shards"] = checkpoint.shards().len().into();
+        return Ok(fields);
+    }
+    let model = Loaded::find(path)?.model;
+    let mut fields = describe_network("model", &ModelFile::from_bytes(&model.bytes)?.network, model.bytes.len());
+    fields["model_version"] = json!(model.version);
+    Ok(fields)
+}
+
+/// What the network is given for a position and what it answers, in fp32, as an exported one would have them.
+pub(crate) fn describe_position<G: Notation>(game: &Registration<G>, model: Loaded, text: &str) -> Result<Value> {
+    let state = G::parse_position(text).map_err(|error| UsageError::of(format!("--position: {error}")))?;
+    if !matches!(state.status(), Status::Turn(_)) {
+        return Err(UsageError::of("--position: no seat is to move"));
+    }
+    let (moves, mut batches) = (state.moves(), [Batch::new(&model.spec)]);
+    batches[0].push(&*model.encoder(game)?, &state, &moves, true);
+    TorchLoader::new(Device::Cpu, Precision::Fp32, 1).load(&model.model)?.evaluate(&mut batches)?;
+    let [batch] = &batches;
+    Ok(json!({
+        "kind": "position",
+        "features": batch.features_of(0).iter().map(|&feature| f32::from(feature) / f32::from(encoding::ONE)).collect::<Value>(),
+        "moves": moves.iter().map(|&chosen| state.move_text(chosen)).collect::<Value>(),
+        "indices": batch.indices_of(0).iter().map(|index| index.0).collect::<Value>(),
+        "logits": batch.logits_of(0),
+        "values": batch.values_of(0),
+    }))
+}
+
+pub(crate) fn print_description(fields: &Value, arguments: &Inspect) -> Result<()> {
+    if arguments.json {
+        return Ok(print(fields)?);
+    }
+    for (name, value) in fields.as_object().context("there is nothing to describe")? {
+        print(format!("{:17}{}", name.replace('_', " "), plain(value)))?;
+    }
+    Ok(())
+}
+
+fn plain(value: &Value) -> String {
+    match value {
+        Value::String(text) => text.escape_debug().to_string(),
+        Value::Array(items) => {
+            let between = if items.iter().any(Value::is_object) { ", " } else { " " };
+            items.iter().map(plain).collect::<Vec<_>>().join(between)
+        }
+        Value::Object(fields) => fields.values().map(plain).collect::<Vec<_>>().join(" "),
+        other => other.to_string(),
+    }
+}

@@ -1,0 +1,48 @@
+//! A point as a TensorBoard event file: protocol buffers in TFRecord frames. The numbers are those of `event.proto`.
+
+use std::time::{SystemTime, UNIX_EPOCH};
+
+use prost::Message;
+
+use super::Point;
+
+#[derive(Message)]
+struct Event {
+    #[prost(double, tag = "1")]
+    wall_time: f64,
+    #[prost(int64, tag = "2")]
+    step: i64,
+    #[prost(message, optional, tag = "5")]
+    summary: Option<Summary>,
+}
+
+#[derive(Message)]
+struct Summary {
+    #[prost(message, repeated, tag = "1")]
+    value: Vec<Scalar>,
+}
+
+#[derive(Message)]
+struct Scalar {
+    #[prost(string, tag = "1")]
+    tag: String,
+    #[prost(float, optional, tag = "2")]
+    simple_value: Option<f32>,
+}
+
+fn masked_checksum(bytes: &[u8]) -> [u8; 4] {
+    let checksum = crc::Crc::<u32>::new(&crc::CRC_32_ISCSI).checksum(bytes);
+    checksum.rotate_right(15).wrapping_add(0xa282_ead8).to_le_bytes()
+}
+
+pub(super) fn events(point: &Point) -> Vec<u8> {
+    let scalar = |(tag, value)| Scalar { tag, simple_value: Some(value as f32) };
+    let event = Event {
+        wall_time: SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_secs_f64(),
+        step: point.steps as i64,
+        summary: Some(Summary { value: point.figures().into_iter().map(scalar).collect() }),
+    };
+    let bytes = event.encode_to_vec();
+    let length = (bytes.len() as u64).to_le_bytes();
+    [&length[..], &masked_checksum(&length), &bytes, &masked_checksum(&bytes)].concat()
+}

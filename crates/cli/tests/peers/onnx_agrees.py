@@ -1,0 +1,16 @@
+"""Checks an exported model against the answers of `tabula inspect --position`, all in one batch."""
+
+import json
+import sys
+
+import numpy
+import onnxruntime
+
+session = onnxruntime.InferenceSession(sys.argv[1], providers=["CPUExecutionProvider"])
+with open(sys.argv[2], encoding="utf-8") as file:
+    rows = [json.loads(line) for line in file]
+features = numpy.array([row["features"] for row in rows], dtype=numpy.float32)
+for row, logits, values in zip(rows, *session.run(["logits", "values"], {"features": features}), strict=True):
+    numpy.testing.assert_allclose(logits[row["indices"]], row["logits"], rtol=1e-3, atol=1e-4)
+    numpy.testing.assert_allclose(values, row["values"], rtol=1e-3, atol=1e-4)
+print(len(rows))
