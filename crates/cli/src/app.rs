@@ -264,8 +264,8 @@ impl App {
         found.map(Box::as_ref).ok_or_else(|| unknown("preset", name, self.preset_names()))
     }
 
-    fn find_game(&self, name: &str) -> Result<&dyn GameCommands> {
-        let found = self.games.iter().find(|game| game.name() == name);
+    pub(crate) fn find_game(&self, name: &str) -> Result<&dyn GameCommands> {
+        let found = self.games.iter().find(|game| game.name().eq_ignore_ascii_case(name));
         found.map(Box::as_ref).ok_or_else(|| unknown("game", name, self.games.iter().map(|game| game.name())))
     }
 }

@@ -102,7 +102,8 @@ impl<G: Game> Registration<G> {
     /// The encoder with this name.
     pub fn find_encoder(&self, name: &str) -> Result<Arc<dyn Encoder<G>>> {
         let names: Vec<String> = self.encoders.iter().map(|encoder| encoder.spec().name).collect();
-        let found = names.iter().position(|known| known == name).map(|index| self.encoders[index].clone());
+        let found =
+            names.iter().position(|known| known.eq_ignore_ascii_case(name)).map(|index| self.encoders[index].clone());
         found.ok_or_else(|| unknown("encoder", name, names.iter().map(String::as_str)))
     }
 
@@ -121,7 +122,7 @@ impl<G: Game> Registration<G> {
 
     /// The bot with this name: one that was added, or `random`, `greedy`, `alpha-beta:DEPTH` or `mcts:SIMULATIONS`.
     pub fn find_bot(&self, name: &str) -> Result<Arc<dyn Bot<G>>> {
-        if let Some((_, bot)) = self.bots.iter().find(|(known, _)| *known == name) {
+        if let Some((_, bot)) = self.bots.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)) {
             return Ok(bot.clone());
         }
         let (kind, number) = name.split_once(':').unwrap_or((name, ""));
@@ -145,7 +146,13 @@ impl<G: Game> Registration<G> {
     pub fn configure(&self, changes: &[Layer], device: Device) -> Result<Config<G::Setup>> {
         let layers = [&self.preset_layers(G::NAME)?[..], changes].concat();
         let config = Config::from_layers(self.defaults(), &layers, device)?;
-        config.check(self)?;
+        // A refusal begins with the setting's path, and the last layer to set that is the one at fault.
+        config.check(self).map_err(|error| {
+            let cause = error.to_string();
+            let path = cause.split([' ', ':']).next().unwrap_or_default();
+            let place = layers.iter().rev().find(|layer| layer.sets(path)).and_then(|layer| layer.place_of(path));
+            place.map_or(error, |place| UsageError::of(format!("{place}: {cause}")))
+        })?;
         Ok(config)
     }
 

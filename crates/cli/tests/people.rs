@@ -120,7 +120,8 @@ fn play_has_colours_and_a_prompt_in_a_real_terminal() {
 
 #[test]
 fn analysis_for_people_shows_the_table_and_names_what_is_impossible() {
-    let lines = format!("{BLOB}\n{}\n{}\n", BLOB.replace("TH", "KD"), BLOB.replace("1,0,1,0", "1,0,1,1"));
+    let lines =
+        format!("{}\n{}\n{}\n", BLOB.to_uppercase(), BLOB.replace("TH", "KD"), BLOB.replace("1,0,1,0", "1,0,1,1"));
     let ran = Sandbox::new()
         .fed(&format!("analyze {FIXTURES}/models/blob.safetensors --positions - --simulations 64"), lines.as_bytes());
     for part in ["3 cards each, trumps ♠", "Hand: A♠   10♥", "points", "line 2: ", "KD appears twice", "may not bid 1"]

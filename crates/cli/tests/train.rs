@@ -49,6 +49,15 @@ fn impossible_settings_are_refused_before_any_work() {
     fs::write(sandbox.path("typo.ron"), "(game: \"chess\", gpu: (serch: ()))").unwrap();
     fs::write(sandbox.path("cut.ron"), "(game: \"chess\",\n search: (").unwrap();
     fs::write(sandbox.path("bare.ron"), "(game: \"chess\", search: (method: Gumbel))").unwrap();
+    let range =
+        "(game: \"chess\", evaluation: (batch_size: 8),\n\n// training: (batch_size: 1)\ntraining: (\nbatch_size: 0))";
+    fs::write(sandbox.path("range.ron"), range).unwrap();
+    fs::write(
+        sandbox.path("word.ron"),
+        "(game: \"chess\", network: \"mlp:1x4\",\nplay: (method: \"puct\"),\nsearch: (method: \"best\"))",
+    )
+    .unwrap();
+    fs::write(sandbox.path("game.ron"), "(\ngame: \"ches\")").unwrap();
     fs::write(sandbox.path("nameless.ron"), "(minutes: 1)").unwrap();
     for (words, cause) in [
         ("--set rules.players=9", "rules.players: Blob has 3 to 8 players, not 9"),
@@ -71,7 +80,11 @@ fn impossible_settings_are_refused_before_any_work() {
         ("--minutes 1 --iterations 1", "cannot be used with"),
         ("ches", "did you mean `chess`"),
         ("absent.ron", "cannot read absent.ron"),
-        ("typo.ron", "gpu.serch"),
+        ("typo.ron", "typo.ron, line 1: there is no setting `gpu.serch` (did you mean `search`?)"),
+        ("range.ron", "range.ron, line 5: training.batch_size is 0"),
+        ("range.ron --set training.batch_size=70000", "error: training.batch_size is 70000"),
+        ("word.ron", "word.ron, line 3: search.method: unknown variant `best`"),
+        ("game.ron", "game.ron, line 2: there is no game `ches` (did you mean `chess`?)"),
         ("cut.ron", "cut.ron: 2:"),
         ("bare.ron", "in quotes"),
         ("nameless.ron", "must name its game"),
@@ -146,6 +159,8 @@ fn printed_preset_explains_itself_and_reads_back_however_it_is_saved() {
         text.replace('\n', "\r").into(),
         utf16,
         latin1,
+        text.to_uppercase().into(),
+        text.replace(": ", " :  ").replace('\n', " \n\n").into(),
     ] {
         fs::write(sandbox.path("mine.ron"), bytes).unwrap();
         for (device, minutes) in

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 use console::{Term, style, truncate_str};
 use indicatif::HumanDuration;
-use replay::{RunStore, TrainerClaim};
+use replay::RunStore;
 use serde_json::json;
 
 use crate::arguments::Watch;
@@ -51,8 +51,7 @@ pub(crate) fn watch(arguments: &Watch) -> Result<()> {
 
 fn screen(store: &RunStore, history: &History, columns: usize) -> Result<Vec<String>> {
     let status = store.status().ok().flatten().unwrap_or_default();
-    let (training, workers) =
-        (store.trainer()?.is_some_and(|claim| TrainerClaim::is_alive(&claim)), store.live_workers(usize::MAX)?);
+    let (training, workers) = (store.trainer()?.is_some_and(|claim| claim.is_alive()), store.live_workers(usize::MAX)?);
     let left = history
         .points
         .last()
@@ -102,13 +101,13 @@ fn wrapped(text: &str, columns: usize) -> Vec<String> {
     })
 }
 
-/// The whole curve in at most `width` bars, from its lowest to its highest.
+/// The whole curve in at most `width` bars.
 fn sparkline(curve: &Curve, width: usize) -> String {
     let mean = |points: &[[f64; 2]]| points.iter().map(|[_, value]| value).sum::<f64>() / points.len() as f64;
     let values: Vec<f64> = curve.points.chunks(curve.points.len().div_ceil(width.max(1)).max(1)).map(mean).collect();
-    let (low, high) = values.iter().fold((f64::MAX, f64::MIN), |(low, high), &value| (low.min(value), high.max(value)));
+    let [low, high] = curve.range();
     values
         .iter()
-        .map(|value| BARS[if high > low { (7.0 * (value - low) / (high - low)).round() as usize } else { 3 }])
+        .map(|value| BARS[if high > low { (7.0 * (value - low) / (high - low)).round() as usize } else { 0 }])
         .collect()
 }

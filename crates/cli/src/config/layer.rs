@@ -8,6 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
+use super::text::{in_lower_case, line_of, read_ron};
 use crate::error::unknown;
 use crate::{Config, UsageError, lines};
 
@@ -17,6 +18,8 @@ use crate::{Config, UsageError, lines};
 pub struct Layer {
     source: String,
     fields: Map<String, Value>,
+    /// The file's text, if it is from one.
+    text: Option<String>,
 }
 
 /// Fields of a layer, and when they apply.
@@ -32,15 +35,10 @@ fn take(fields: &mut Value, name: &str) -> Option<Value> {
     fields.as_object_mut()?.shift_remove(name)
 }
 
-fn read_ron(text: &str) -> Result<Value, String> {
-    let value: ron::Value = ron::from_str(text).map_err(|error| error.to_string())?;
-    serde_json::to_value(value).map_err(|error| error.to_string())
-}
-
 impl Layer {
     /// Reads RON. `source` names it in errors.
     pub fn from_ron(source: &str, text: &str) -> Result<Self> {
-        match read_ron(text).map_err(|error| UsageError::of(format!("{source}: {error}")))? {
+        match read_ron(text).map(in_lower_case).map_err(|error| UsageError::of(format!("{source}: {error}")))? {
             Value::Null => Ok(Self::new(source, Map::new())),
             Value::Object(fields) => Ok(Self::new(source, fields)),
             _ => {
@@ -53,7 +51,7 @@ impl Layer {
     pub fn from_file(path: &Path) -> Result<Self> {
         let text = lines::read_text(path, 1 << 20)
             .map_err(|error| UsageError::of(format!("cannot read {}: {error}", path.display())))?;
-        Self::from_ron(&path.display().to_string(), &text)
+        Self::from_ron(&path.display().to_string(), &text).map(|layer| Self { text: Some(text), ..layer })
     }
 
     /// Reads `path=value`. Text needs no quotes.
@@ -70,11 +68,21 @@ impl Layer {
         let (first, rest) = path.split_once('.').map_or((path, None), |(first, rest)| (first, Some(rest)));
         let nested =
             rest.into_iter().flat_map(|rest| rest.rsplit('.')).fold(json!(value), |inner, name| json!({ name: inner }));
-        Self::new("the command line", Map::from_iter([(first.to_owned(), nested)]))
+        let fields = in_lower_case(json!({ first: nested })).as_object().cloned();
+        Self::new("the command line", fields.unwrap_or_default())
     }
 
     fn new(source: &str, fields: Map<String, Value>) -> Self {
-        Self { source: source.to_owned(), fields }
+        Self { source: source.to_owned(), fields, text: None }
+    }
+
+    /// Its file and the line that sets a path, if it is a file that does.
+    pub(crate) fn place_of(&self, path: &str) -> Option<String> {
+        Some(format!("{}, line {}", self.source, line_of(self.text.as_ref()?, path)?))
+    }
+
+    pub(crate) fn refusal(&self, path: &str, cause: impl std::fmt::Display) -> anyhow::Error {
+        UsageError::of(format!("{}: {cause}", self.place_of(path).as_ref().unwrap_or(&self.source)))
     }
 
     /// Changes what errors call it.
@@ -109,10 +117,18 @@ impl Layer {
 
     /// The number at a path such as `training.reuse`, if it has one. True is 1 and false is 0.
     pub(crate) fn number(&self, path: &str) -> Option<f64> {
+        self.field(path).and_then(|field| field.as_f64().or(field.as_bool().map(f64::from)))
+    }
+
+    /// Whether it has a value for a path, on every device and for every budget.
+    pub(crate) fn sets(&self, path: &str) -> bool {
+        self.field(path).is_some()
+    }
+
+    fn field(&self, path: &str) -> Option<&Value> {
         let mut names = path.split('.');
         let top = self.fields.get(names.next()?)?;
-        let field = names.try_fold(top, Value::get)?;
-        field.as_f64().or(field.as_bool().map(f64::from))
+        names.try_fold(top, Value::get)
     }
 
     /// The device that the last of `layers` to name one names.
@@ -135,10 +151,10 @@ impl<S: Serialize + DeserializeOwned> Config<S> {
         for layer in layers {
             let apply = |base: &Self, fields: &Value, path| {
                 let mut merged = to_json(base);
-                merge(&mut merged, fields, path)
-                    .map_err(|error| UsageError::of(format!("{}: {error}", layer.source)))?;
+                let mut reached = String::new();
+                merge(&mut merged, fields, path, &mut reached).map_err(|error| layer.refusal(&reached, error))?;
                 serde_path_to_error::deserialize(merged)
-                    .map_err(|error| UsageError::of(format!("{}: {error}", layer.source)))
+                    .map_err(|error| layer.refusal(format!("{path}.{}", error.path()).trim_start_matches('.'), error))
             };
             for Section { path, on_gpu, from_minutes, fields } in layer.sections()? {
                 let changed = apply(&base, &fields, path)?;
@@ -151,13 +167,15 @@ impl<S: Serialize + DeserializeOwned> Config<S> {
     }
 }
 
-fn merge(target: &mut Value, change: &Value, path: &str) -> Result<()> {
+/// `reached` is left at the last path that it came to, which on an error is the one at fault.
+fn merge(target: &mut Value, change: &Value, path: &str, reached: &mut String) -> Result<()> {
     match (&mut *target, change) {
         (Value::Object(fields), Value::Object(changes)) => {
             for (name, change) in changes {
                 let path = if path.is_empty() { name.clone() } else { format!("{path}.{name}") };
-                match fields.get_mut(name) {
-                    Some(field) => merge(field, change, &path)?,
+                reached.clone_from(&path);
+                match fields.iter_mut().find(|(known, _)| known.eq_ignore_ascii_case(name)) {
+                    Some((_, field)) => merge(field, change, &path, reached)?,
                     None => return Err(unknown("setting", &path, fields.keys().map(String::as_str))),
                 }
             }
@@ -173,6 +191,7 @@ fn merge(target: &mut Value, change: &Value, path: &str) -> Result<()> {
             )
         }
         (Value::Array(_), Value::String(text)) => *target = text.split(',').map(str::trim).collect(),
+        (Value::String(current), Value::String(text)) if current.eq_ignore_ascii_case(text) => {}
         (Value::String(current), Value::Null) => anyhow::bail!("{path} takes text in quotes, such as \"{current}\""),
         // `1e6` and `3.0` are counts too.
         (Value::Number(current), Value::Number(number)) if current.is_u64() && number.is_f64() => {

@@ -5,6 +5,7 @@ mod comments;
 mod layer;
 mod printer;
 mod stored;
+mod text;
 
 use std::sync::Arc;
 use std::time::Duration;

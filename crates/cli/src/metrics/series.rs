@@ -49,6 +49,12 @@ pub(crate) fn curves(points: &[Point]) -> Vec<Curve> {
 }
 
 impl Curve {
+    /// Its lowest and highest value. All but a loss reach to 0, so that a small wobble looks small.
+    pub fn range(&self) -> [f64; 2] {
+        let start = if self.name.ends_with("loss") { [f64::MAX, f64::MIN] } else { [0.0; 2] };
+        self.points.iter().fold(start, |[low, high], &[_, value]| [low.min(value), high.max(value)])
+    }
+
     /// A value with as many digits as mean something.
     pub fn shown(value: f64) -> String {
         match value.abs() {

@@ -32,7 +32,10 @@ impl Origin {
         let address = arguments.run.clone().unwrap_or_else(|| Path::new("runs").join(name));
 
         let named_game = match &file {
-            Some(file) => file.text("game"),
+            Some(file) => file
+                .text("game")
+                .map(|name| app.find_game(name).map(|game| game.name()).map_err(|error| file.refusal("game", error)))
+                .transpose()?,
             None => arguments.source.as_ref().map(|_| app.find_preset(source)).transpose()?.map(|game| game.name()),
         };
         let store = find_run(&address, named_game)?;

@@ -96,7 +96,8 @@ impl Notation for Blob {
     /// Reads `{"players":4,"cards":3,"trump":"S","hand":["AS","7D"],"bids":[1,0,1,0],"plays":["KD","2D","9D","3C"]}`:
     /// bids and plays in the order made, and what the mover still holds. `trump` is `null` in a round without one.
     fn parse_position(text: &str) -> Result<Self, RulesError> {
-        let seen: Observation = serde_json::from_str(text).or_else(|error| {
+        let in_lower_case = |error| serde_json::from_str(&text.to_ascii_lowercase()).map_err(|_| error);
+        let seen: Observation = serde_json::from_str(text).or_else(in_lower_case).or_else(|error| {
             refuse(format!("expected JSON with players, cards, trump, hand, bids and plays: {error}"))
         })?;
         let (Count(players), Count(cards)) = (seen.players, seen.cards);

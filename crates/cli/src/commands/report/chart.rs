@@ -26,8 +26,8 @@ fn label(value: f64) -> String {
 
 /// Each curve has the number of its run's colour.
 pub(super) fn chart(curves: &[(usize, &Curve)]) -> String {
-    let all = |axis: usize| curves.iter().flat_map(move |(_, curve)| curve.points.iter().map(move |point| point[axis]));
-    let longest = all(0).fold(1.0, f64::max);
+    let ends = || curves.iter().flat_map(|(_, curve)| curve.range());
+    let longest = curves.iter().flat_map(|(_, curve)| &curve.points).map(|[time, _]| *time).fold(1.0, f64::max);
     let (unit, word) = if longest > 7200.0 {
         (3600.0, "h")
     } else if longest > 120.0 {
@@ -36,7 +36,7 @@ pub(super) fn chart(curves: &[(usize, &Curve)]) -> String {
         (1.0, "s")
     };
     let (across, up) =
-        (ticks(0.0, longest / unit), ticks(all(1).fold(f64::MAX, f64::min), all(1).fold(f64::MIN, f64::max)));
+        (ticks(0.0, longest / unit), ticks(ends().fold(f64::MAX, f64::min), ends().fold(f64::MIN, f64::max)));
     let share = |ticks: &[f64], value: f64| (value - ticks[0]) / (ticks[ticks.len() - 1] - ticks[0]);
     let ([width, height], [left, right, top, bottom]) = (SIZE, MARGINS);
     let x = |time: f64| left + (width - left - right) * share(&across, time);
