@@ -2,7 +2,9 @@
 
 use std::collections::{BTreeMap, HashSet};
 use std::fs;
+use std::path::Path;
 use std::process::Command;
+use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 use std::time::{Duration, Instant};
 
 use game_rules::rand::RngExt;
@@ -12,16 +14,19 @@ use replay::{Item, RunStore, Shard, ShardId};
 use crate::fleet::{ONE_CORE, SMALL, note, size, until};
 use crate::sandbox::{Sandbox, TINY};
 
-/// Adds the deals of every shard that has not been seen yet.
-fn observe(store: &RunStore, seen: &mut BTreeMap<ShardId, Vec<String>>) {
-    for id in store.workers().unwrap().into_iter().flat_map(|worker| store.shards(worker).unwrap()) {
-        if !seen.contains_key(&id)
-            && let Some(bytes) = store.read(Item::Shard(id)).unwrap()
-        {
-            let games = Shard::<Blob>::from_bytes(&bytes).unwrap().games;
-            seen.insert(id, games.iter().map(|game| format!("{:?}", game.start)).collect());
+/// Copies every shard of a run, from before the run exists until the sender of `over` is dropped.
+fn observe(run: &Path, over: &Receiver<()>) -> BTreeMap<ShardId, Vec<u8>> {
+    let (mut seen, mut last_look) = (BTreeMap::new(), false);
+    while !last_look {
+        last_look = over.recv_timeout(Duration::from_millis(30)) != Err(RecvTimeoutError::Timeout);
+        let Some(store) = RunStore::find(run).unwrap() else { continue };
+        for id in store.workers().unwrap().into_iter().flat_map(|worker| store.shards(worker).unwrap()) {
+            if !seen.contains_key(&id) {
+                seen.extend(store.read(Item::Shard(id)).unwrap().map(|bytes| (id, bytes)));
+            }
         }
     }
+    seen
 }
 
 /// The run deletes old shards as it goes, so the test notes each while it is there.
@@ -34,26 +39,24 @@ fn kills_at_random_moments_lose_no_game_and_count_none_twice() {
          --set strength.games=0 {ONE_CORE}"
     );
     let words = [trainer.clone(), format!("worker --run r {ONE_CORE}"), format!("worker --run r {ONE_CORE}")];
+    let (run, (watching, over)) = (sandbox.path("r"), channel());
+    let observer = std::thread::spawn(move || observe(&run, &over));
     let mut running = words.each_ref().map(|words| sandbox.start(words));
     sandbox.gains("r", "steps", 1);
-    let (store, mut seen) = (RunStore::open(sandbox.path("r")).unwrap(), BTreeMap::new());
     for _ in 0..kills {
-        let moment = Instant::now() + Duration::from_millis(random.random_range(0..1500));
-        while Instant::now() < moment {
-            observe(&store, &mut seen);
-            std::thread::sleep(moment.saturating_duration_since(Instant::now()).min(Duration::from_millis(100)));
-        }
+        std::thread::sleep(Duration::from_millis(random.random_range(0..1500)));
         // Half of the kills are the trainer's.
         let victim = random.random_range(0..4_usize).saturating_sub(1);
         assert!(running[victim].is_running() && !running[victim].log().contains("warning"));
         running[victim].kill();
-
         running[victim] = sandbox.start(&words[victim]);
     }
     let [last_trainer, workers @ ..] = running;
     drop(workers);
-    observe(&store, &mut seen);
-    let deals: Vec<&String> = seen.values().flatten().collect();
+    drop(watching);
+    let seen = observer.join().unwrap();
+    let games = seen.values().flat_map(|bytes| Shard::<Blob>::from_bytes(bytes).unwrap().games);
+    let deals: Vec<String> = games.map(|game| format!("{:?}", game.start)).collect();
     until("the last shard", || {
         last_trainer.log().contains("Training") && sandbox.status("r")["games"].as_u64() >= Some(deals.len() as u64)
     });
@@ -61,7 +64,7 @@ fn kills_at_random_moments_lose_no_game_and_count_none_twice() {
     assert!(!last_trainer.ends(0).contains("warning"));
 
     let follows = |id: &ShardId| id.sequence == 0 || seen.contains_key(&ShardId { sequence: id.sequence - 1, ..*id });
-    assert!(seen.keys().all(follows), "the test missed a shard");
+    assert_eq!(seen.keys().find(|id| !follows(id)), None, "the shard before this was never seen");
     assert_eq!(sandbox.status("r")["games"], deals.len());
     assert_eq!(deals.iter().collect::<HashSet<_>>().len(), deals.len(), "workers shared a deal");
     let left = sandbox.ok("verify r --json").json().remove(0);
