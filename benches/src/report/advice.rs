@@ -1,7 +1,8 @@
 //! The bottleneck, and the settings to train with. Each gain is between two measurements that differ in one setting.
 
+use super::grid::{escaped, figure};
 use super::summary::Summary;
-use super::tables::{describe, escaped, figure};
+use super::tables::describe;
 use crate::case::SIMULATED;
 
 pub(super) struct Advice {

@@ -5,8 +5,9 @@ use std::path::Path;
 use anyhow::Result;
 use cli::UsageError;
 
+use super::grid::{Style, figure, grid};
 use super::summary::Summary;
-use super::tables::{Style, describe, figure, grid};
+use super::tables::describe;
 use crate::results::{self, RECORD};
 use crate::row::{CONDITIONS, Row};
 

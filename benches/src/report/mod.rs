@@ -2,6 +2,7 @@
 
 mod advice;
 mod baseline;
+mod grid;
 mod plots;
 mod summary;
 mod tables;
@@ -13,8 +14,8 @@ use anyhow::{Context, Result};
 use cli::UsageError;
 
 pub(crate) use self::baseline::read_baseline;
+use self::grid::{Style, escaped};
 use self::summary::summarise;
-use self::tables::{Style, escaped};
 pub(crate) use self::tables::{describe, headline};
 use crate::arguments::Arguments;
 use crate::results::{self, RECORD};
@@ -47,7 +48,7 @@ pub(crate) fn write(arguments: &Arguments, baseline: Option<&[Row]>) -> Result<(
         summaries.iter().map(|summary| CONDITIONS.iter().map(|column| summary.row.text(column)).collect()).collect();
     machines.sort();
     machines.dedup();
-    text += &tables::grid(&CONDITIONS.map(str::to_owned), &machines, Style::Markdown);
+    text += &grid::grid(&CONDITIONS.map(str::to_owned), &machines, Style::Markdown);
 
     let advice = advice::advise(&summaries);
     text += &format!("\n## Advice\n\n{}", advice.text);

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use plotters::prelude::*;
 
+use super::grid::figure;
 use super::summary::Summary;
-use super::tables::figure;
 
 const COLOURS: [RGBColor; 6] = [
     RGBColor(0, 114, 178),

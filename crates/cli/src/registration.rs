@@ -8,7 +8,6 @@ use network::{Architecture, Device, Network};
 
 use crate::arguments::{Rate, Uci};
 use crate::commands::Ladder;
-use crate::error::unknown;
 use crate::game_files::GameFormat;
 use crate::view::PlainView;
 use crate::{Config, Layer, UsageError, View};
@@ -104,7 +103,7 @@ impl<G: Game> Registration<G> {
         let names: Vec<String> = self.encoders.iter().map(|encoder| encoder.spec().name).collect();
         let found =
             names.iter().position(|known| known.eq_ignore_ascii_case(name)).map(|index| self.encoders[index].clone());
-        found.ok_or_else(|| unknown("encoder", name, names.iter().map(String::as_str)))
+        found.ok_or_else(|| crate::error::unknown("encoder", name, names.iter().map(String::as_str)))
     }
 
     /// The encoder of a preset with this kind of network; or the first that it can read; or else the first of all.
@@ -137,7 +136,7 @@ impl<G: Game> Registration<G> {
             _ => {
                 let known = self.bots.iter().map(|(known, _)| *known);
                 let known = known.chain(["greedy", "alpha-beta:DEPTH", "mcts:SIMULATIONS"]);
-                return Err(unknown(&format!("{} bot", G::NAME), name, known));
+                return Err(crate::error::unknown(&format!("{} bot", G::NAME), name, known));
             }
         })
     }

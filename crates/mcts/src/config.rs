@@ -1,7 +1,6 @@
-use std::fmt::Display;
-use std::ops::RangeInclusive;
-
 use serde::{Deserialize, Serialize};
+
+use crate::InvalidSetting;
 
 /// The most simulations in one search, over all its worlds.
 pub const MAX_SIMULATIONS: u32 = 10_000_000;
@@ -110,25 +109,6 @@ impl Default for SearchConfig {
             total_simulations: None,
             always_value: false,
         }
-    }
-}
-
-/// A setting outside its range.
-#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("{field} is {value}, but must be from {allowed}")]
-pub struct InvalidSetting {
-    field: &'static str,
-    value: String,
-    allowed: String,
-}
-
-impl InvalidSetting {
-    /// Refuses a `value` of `field` that is not in `range`, as NaN never is.
-    pub fn check<T: PartialOrd + Display>(field: &'static str, value: T, range: RangeInclusive<T>) -> Result<(), Self> {
-        if range.contains(&value) {
-            return Ok(());
-        }
-        Err(Self { field, value: value.to_string(), allowed: format!("{} to {}", range.start(), range.end()) })
     }
 }
 

@@ -27,6 +27,7 @@ mod decision;
 mod descent;
 mod distribution;
 mod gumbel;
+mod invalid_setting;
 mod leaf;
 mod line;
 mod noise;
@@ -36,8 +37,9 @@ mod search;
 mod tree;
 mod tree_search;
 
-pub use config::{InvalidSetting, MAX_SIMULATIONS, Method, SearchConfig};
+pub use config::{MAX_SIMULATIONS, Method, SearchConfig};
 pub use decision::{Decision, RootMove};
 pub use distribution::sharpen;
+pub use invalid_setting::InvalidSetting;
 pub use leaf::{Evaluation, Leaf};
 pub use search::Search;

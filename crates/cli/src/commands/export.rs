@@ -6,7 +6,8 @@ use network::ModelFile;
 use crate::UsageError;
 use crate::arguments::Export;
 use crate::models::Loaded;
-use crate::output::{print, replace_file};
+use crate::output::print;
+use crate::saving::replace_file;
 
 pub(crate) fn export(arguments: &Export) -> Result<()> {
     let file = ModelFile::from_bytes(&Loaded::find(&arguments.model)?.model.bytes)?;

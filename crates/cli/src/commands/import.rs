@@ -8,8 +8,9 @@ use serde_json::json;
 use crate::Registration;
 use crate::arguments::Import;
 use crate::lines::open;
-use crate::output::{grouped, log, print, quoted};
+use crate::output::{grouped, log, print};
 use crate::runs::find_run;
+use crate::shell::quoted;
 
 /// Steps draw on the whole window, so this only sets how often it moves on.
 const SHARD_SAMPLES: usize = 16_384;

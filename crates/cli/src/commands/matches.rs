@@ -4,7 +4,8 @@ use game_rules::{Notation, Scoring};
 
 use super::referee::Referee;
 use crate::arguments::Match;
-use crate::output::{grouped, interval_text, log, outcome_json, outcome_text, print, rounded};
+use crate::outcome::{interval_text, outcome_json, outcome_text};
+use crate::output::{grouped, log, print, rounded};
 use crate::players::read_player;
 use crate::{Registration, UsageError};
 

@@ -1,12 +1,14 @@
 //! Every command but `train`, `trainer` and `uci`.
 
 mod analyze;
+mod balance;
 mod doctor;
 mod export;
 mod grade;
 mod import;
 pub(crate) mod inspect;
 mod matches;
+mod move_table;
 mod perft;
 mod pgn;
 mod plan;
@@ -22,6 +24,7 @@ mod tournament;
 mod verify;
 mod watch;
 mod worker;
+mod worker_table;
 
 use anyhow::Result;
 use game_rules::Game;

@@ -5,6 +5,7 @@ use indicatif::HumanBytes;
 use replay::{Item, RunStatus, RunStore};
 use serde_json::json;
 
+use super::balance::Balance;
 use crate::arguments::Plan;
 use crate::output::{counted, grouped, print, rounded};
 use crate::{Layer, UsageError};
@@ -13,30 +14,6 @@ const USUAL_SAMPLES: f64 = 1e6;
 const USUAL_SAMPLE_BYTES: f64 = 100.0;
 /// A shard outlasts the window by up to two checkpoints, which are at most this many seconds apart.
 const CHECKPOINT_GAP: f64 = 60.0;
-
-#[derive(Clone, Copy)]
-pub(super) struct Balance {
-    sample_seconds: f64,
-    batch_size: f64,
-    pub epochs: f64,
-    batch_seconds: f64,
-}
-
-impl Balance {
-    pub fn of_run(status: &RunStatus, config: &Layer) -> Option<Self> {
-        Some(Self {
-            sample_seconds: status.pace.seconds_per_sample?,
-            batch_size: config.number("training.batch_size")?,
-            epochs: config.number("training.reuse")?,
-            batch_seconds: status.pace.seconds_per_batch?,
-        })
-    }
-
-    /// W = T_gen B / (E T_batch), rounded up. An error in the last digit does not add a worker.
-    pub fn workers(&self) -> f64 {
-        (self.sample_seconds * self.batch_size / (self.epochs * self.batch_seconds) * (1.0 - 1e-12)).ceil()
-    }
-}
 
 /// What a run says of itself.
 struct Known {

@@ -6,7 +6,8 @@ use serde_json::json;
 use super::referee::Referee;
 use crate::arguments::Rate;
 use crate::models::Loaded;
-use crate::output::{grouped, log, outcome_json, outcome_text, print, rounded};
+use crate::outcome::{outcome_json, outcome_text};
+use crate::output::{grouped, log, print, rounded};
 use crate::players::read_player;
 use crate::{Registration, UsageError};
 

@@ -4,9 +4,10 @@ use anyhow::{Context, Result};
 use replay::{Item, RunStatus, RunStore, TrainerClaim, WorkerReport};
 use serde_json::json;
 
-use super::plan::Balance;
+use super::balance::Balance;
+use super::worker_table::{model_lag, worker_table};
 use crate::Layer;
-use crate::output::{counted, grouped, print, printable};
+use crate::output::{counted, grouped, print};
 
 /// A trainer that waits for less of its time than this is the slower side.
 const HARDLY_WAITS: f64 = 0.05;
@@ -74,23 +75,6 @@ pub(crate) fn status(run: &Path, json: bool) -> Result<()> {
         print(format!("\n{}", worker_table(&status, &workers).join("\n")))?;
     }
     Ok(())
-}
-
-fn model_lag(status: &RunStatus, report: &WorkerReport) -> u32 {
-    status.playing_model().0.saturating_sub(report.model_version.0)
-}
-
-/// It has no lines if there are no workers.
-pub(super) fn worker_table(status: &RunStatus, workers: &[WorkerReport]) -> Vec<String> {
-    let row = |report: &WorkerReport| {
-        let WorkerReport { worker, device, threads, process, .. } = report;
-        let [games, evaluations] = [report.games_per_minute, report.evaluations_per_second].map(grouped);
-        let (number, lag) = (worker.0, model_lag(status, report));
-        printable(&format!("{number:>6}  {device:7} {threads:>7}  {games:>9}  {evaluations:>13}  {lag:>9}  {process}"))
-    };
-    let heading =
-        workers.first().map(|_| "worker  device  threads  games/min  evaluations/s  model lag  where".to_owned());
-    heading.into_iter().chain(workers.iter().map(row)).collect()
 }
 
 fn explain(side: Waiting, has_trainer: bool, status: &RunStatus, store: &RunStore) -> String {

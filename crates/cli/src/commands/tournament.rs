@@ -7,7 +7,8 @@ use serde_json::json;
 
 use crate::arguments::Tournament;
 use crate::models::Loaded;
-use crate::output::{log, measure_name, print, rounded, signed};
+use crate::outcome::{measure_name, signed};
+use crate::output::{log, print, rounded};
 use crate::players::read_player;
 use crate::{Registration, UsageError};
 

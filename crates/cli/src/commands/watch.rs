@@ -8,6 +8,7 @@ use indicatif::HumanDuration;
 use replay::RunStore;
 use serde_json::json;
 
+use super::worker_table::worker_table;
 use crate::arguments::Watch;
 use crate::halt;
 use crate::metrics::{Curve, History, curves, troubles};
@@ -87,7 +88,7 @@ fn screen(store: &RunStore, history: &History, columns: usize) -> Result<Vec<Str
         lines.push(format!("{name:NAME$}{:>VALUE$}  {line}", Curve::shown(latest)));
     }
     lines.push(String::new());
-    lines.extend(super::status::worker_table(&status, &workers));
+    lines.extend(worker_table(&status, &workers));
     Ok(lines)
 }
 

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::comments::comment;
-use super::layer::to_json;
+use super::merge::to_json;
 use crate::Config;
 
 impl<S: Serialize> Config<S> {

@@ -9,7 +9,8 @@ use trainer::{Learner, Losses};
 use super::strength::Standings;
 use crate::Monitor;
 use crate::metrics::{Point, Standing};
-use crate::output::{measure_name, rounded};
+use crate::outcome::measure_name;
+use crate::output::rounded;
 
 /// The gap between points is this share of the run so far, within these seconds, so even a long run has few files.
 const GAP_SHARE: f64 = 0.01;

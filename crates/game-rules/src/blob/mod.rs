@@ -7,6 +7,7 @@ mod card;
 mod notation;
 mod round;
 mod setup;
+mod stored;
 mod worlds;
 
 pub use card::{Card, Cards, Suit};

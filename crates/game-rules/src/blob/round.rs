@@ -2,7 +2,7 @@ use arrayvec::ArrayVec;
 use rand::seq::SliceRandom;
 use serde::{Deserialize, Serialize};
 
-use super::notation::Stored;
+use super::stored::Stored;
 use super::{Card, Cards, Setup, Suit, worlds};
 use crate::{Game, Leg, MAX_SEATS, Random, RulesError, Scoring, Seat, Status, Values};
 

@@ -2,6 +2,7 @@
 
 mod backend;
 mod documents;
+mod envelope;
 mod item;
 mod opening;
 mod patience;
@@ -17,7 +18,7 @@ use object_store::PutMode;
 
 use self::backend::Backend;
 pub(crate) use self::backend::Fetched;
-pub(crate) use self::documents::{decode, encode};
+pub(crate) use self::envelope::{decode, encode};
 pub use self::item::Item;
 use self::patience::Patience;
 use crate::process::now;

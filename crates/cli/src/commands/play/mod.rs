@@ -11,6 +11,7 @@ use game_rules::{Leg, Notation, RulesError, Scoring, Seat, Status, random_move, 
 use mcts::Decision;
 
 use self::sitting::Sitting;
+use super::move_table::move_table;
 use crate::arguments::Play;
 use crate::lines::{lines, too_long};
 use crate::models::Loaded;
@@ -125,7 +126,7 @@ impl<G: Notation> Table<'_, G> {
     }
 
     fn hint(&self) -> Result<()> {
-        Ok(print(super::analyze::table(self.view, &self.now.state, &self.decide()?, HINTS))?)
+        Ok(print(move_table(self.view, &self.now.state, &self.decide()?, HINTS))?)
     }
 
     /// Makes the others' moves and shows the table. It is false if the game is over.

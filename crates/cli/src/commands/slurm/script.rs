@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use super::Role;
 use super::queue::{Queue, resolved};
 use crate::arguments::Slurm;
-use crate::output::quoted;
+use crate::shell::quoted;
 
 const CORES_A_GPU: u32 = 8;
 

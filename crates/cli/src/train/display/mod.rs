@@ -1,22 +1,22 @@
-//! What `train` shows: a bar on a terminal and plain lines elsewhere, and its results on standard output.
+//! What `train` shows: a bar on a terminal and plain lines elsewhere.
+
+mod results;
 
 use std::collections::VecDeque;
 use std::time::{Duration, Instant};
 
-use arena::Outcome;
 use evaluator::Usage;
 use game_rules::{Game, Scoring};
 use indicatif::{HumanBytes, ProgressBar, ProgressStyle};
-use replay::{Item, RunStatus};
 use selfplay::Crew;
-use serde_json::{Value, json};
 use trainer::{Learner, Losses};
 
 use super::run::Run;
 use super::strength::Standings;
 use crate::Monitor;
-use crate::crew::{report_json, report_text};
-use crate::output::{grouped, log, outcome_json, outcome_text, print, quoted, rounded};
+use crate::crew::report_text;
+use crate::outcome::outcome_text;
+use crate::output::{grouped, log};
 
 const REFRESH: Duration = Duration::from_secs(1);
 /// The stretch that rates are means over, and the gap between plain lines.
@@ -179,117 +179,9 @@ impl Display {
         .chain(strength)
         .collect()
     }
-
-    fn summary(&self, event: &str, status: &RunStatus) -> Value {
-        let standing =
-            |(opponent, outcome): &(String, Outcome)| (opponent.clone(), outcome_json(outcome, self.scoring));
-        json!({
-            "event": event,
-            "iteration": status.iterations,
-            "games": status.games,
-            "samples": status.samples,
-            "steps": status.steps,
-            "model_version": status.model_version,
-            "seconds": rounded(status.seconds, 1),
-            "loss": self.training,
-            "held_out_loss": self.held_out.map(|[_, latest]| latest),
-            "first_held_out_loss": self.held_out.map(|[first, _]| first),
-            "strength": self.strength.iter().map(standing).collect::<Value>(),
-            "promoted": status.promoted,
-        })
-    }
-
-    /// Training goes on even if no one reads the results.
-    pub fn iteration(&self, status: &RunStatus, challenge: Option<Outcome>) {
-        let counts = format!("Iteration {}: {}, model {}", status.iterations, totals(status), status.model_version);
-        let line = if self.json {
-            let mut summary = self.summary("iteration", status);
-            summary["gate"] = challenge.map(|outcome| outcome_json(&outcome, self.scoring)).into();
-            summary.to_string()
-        } else {
-            let fate = if status.promoted == Some(status.model_version) { "promoted" } else { "not promoted" };
-            let gate = challenge.map(|outcome| format!("{fate}: {}", outcome_text(&outcome, self.scoring)));
-            [vec![counts], self.learning(), Vec::from_iter(gate)].concat().join("; ")
-        };
-        self.bar.suspend(|| print(line).ok());
-    }
-
-    pub fn finish<G: Game>(
-        mut self,
-        run: &Run<G::Setup>,
-        learner: &Learner<G>,
-        crew: Option<&Crew>,
-        ending: Ending,
-        standings: Standings,
-    ) {
-        self.bar.finish_and_clear();
-        self.strength = standings;
-        let (status, cpu) = (learner.status(), self.monitors[1].load().cpu);
-        let model = run.store.address_of(Item::Model(status.model_version));
-        if self.json {
-            let mut summary = self.summary(if ending == Ending::Finished { "finished" } else { "interrupted" }, status);
-            (summary["model"], summary["cpu_percent"]) = (model.into(), rounded(cpu, 1).into());
-            summary["workers"] = crew.into_iter().flat_map(Crew::reports).map(|report| report_json(&report)).collect();
-            print(summary).ok();
-            return;
-        }
-        let how = if ending == Ending::Finished { "Finished" } else { "Stopped with a checkpoint" };
-        let mut lines = vec![format!(
-            "{how} after {:.1} min in all: {}. The CPU was {cpu:.0}% busy.",
-            status.seconds / 60.0,
-            totals(status)
-        )];
-        lines.extend(
-            self.held_out.map(|[first, last]| {
-                format!("The held-out loss went from {:.3} to {:.3}.", first.total(), last.total())
-            }),
-        );
-        lines.extend(each_device(crew));
-        let simulations = run.config.strength.simulations;
-        let player = if simulations == 0 {
-            "The policy alone".to_owned()
-        } else {
-            format!("The model at {simulations} simulations")
-        };
-        lines.extend(self.strength.iter().map(|(opponent, outcome)| {
-            format!(
-                "{player} against {opponent}: {} over {} games.",
-                outcome_text(outcome, G::SCORING),
-                grouped(outcome.games as f64)
-            )
-        }));
-        // `cargo xtask` leaves its name in the environment of the binary that it becomes.
-        let tabula = if std::env::var("CARGO_PKG_NAME").is_ok_and(|name| name == "xtask") {
-            "cargo xtask tabula"
-        } else {
-            "tabula"
-        };
-        let (folder, train) = (quoted(run.store.address()), if crew.is_some() { "train" } else { "trainer" });
-        lines.push(format!("The model is {model}.\n\nNext:"));
-        lines.push(match ending {
-            Ending::Finished => format!("  {tabula} {train} --run {folder} --minutes 10   # train it further"),
-            Ending::Interrupted => format!("  {tabula} {train} --run {folder}   # go on from here"),
-        });
-        lines.push(format!(
-            "  {tabula} match {} {folder} {} --games 200   # measure it with search",
-            G::NAME,
-            run.config.strength.opponents.last().map_or("random", String::as_str)
-        ));
-        lines.push(format!("  {tabula} analyze {folder} --positions -   # ask it about positions"));
-        print(lines.join("\n")).ok();
-    }
 }
 
 /// A line for each device, where there are several.
 fn each_device(crew: Option<&Crew>) -> Vec<String> {
     crew.map(Crew::reports).filter(|reports| reports.len() > 1).iter().flatten().map(report_text).collect()
-}
-
-fn totals(status: &RunStatus) -> String {
-    format!(
-        "{} games, {} samples, {} steps",
-        grouped(status.games as f64),
-        grouped(status.samples as f64),
-        grouped(status.steps as f64)
-    )
 }
