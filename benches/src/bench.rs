@@ -72,11 +72,10 @@ impl Bench {
     }
 
     pub(crate) fn find(&self, name: &str) -> Result<&dyn Subject> {
-        let names = || self.games.iter().map(|game| game.name()).collect::<Vec<_>>().join(", ");
         let found = self.games.iter().find(|game| game.name() == name);
         found
             .map(Box::as_ref)
-            .ok_or_else(|| UsageError::of(format!("there is no game `{name}`; the choices are {}", names())))
+            .ok_or_else(|| UsageError::unknown("game", name, self.games.iter().map(|game| game.name())))
     }
 
     fn sweep(&self, arguments: &Arguments) -> Result<()> {

@@ -80,10 +80,6 @@ impl Results {
     }
 }
 
-/// Text that a spreadsheet would take for a formula gets an apostrophe first.
 fn cells(row: &Row) -> impl Iterator<Item = String> {
-    columns().map(|column| match row.get(column).as_str() {
-        Some(text) if text.starts_with(['=', '+', '-', '@', '\t', '\r']) => format!("'{text}"),
-        _ => row.text(column),
-    })
+    columns().map(|column| row.get(column).as_str().map_or_else(|| row.text(column), cli::csv_text))
 }

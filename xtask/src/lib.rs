@@ -1,4 +1,7 @@
-//! Finds or fetches libtorch, for `cargo xtask` and for the launcher that is installed as `tabula`.
+//! Finds or fetches libtorch, for `cargo xtask` and for the launcher that is installed as `tabula`. It is no
+//! library for others.
+
+#![doc(hidden)]
 
 pub mod libtorch;
 mod machine;

@@ -36,7 +36,7 @@ fn synthetic<G: Game>(setup: &G::Setup, samples: u64) -> Vec<GameRecord<G>> {
 pub(super) fn learner_of<G: Game>(rig: &Rig<G>, games: &[GameRecord<G>]) -> Result<Learner<G>> {
     let store = RunStore::in_memory();
     let mut writer = ShardWriter::join(store.clone())?;
-    games.chunks(GAMES_IN_A_SHARD).try_for_each(|games| writer.write(&Shard { games: games.to_vec() }))?;
+    games.chunks(GAMES_IN_A_SHARD).try_for_each(|games| writer.write(&Shard::new(games.to_vec())))?;
     let mut course = rig.config.course(rig.encoder.clone(), rig.device);
     (course.window.least, course.window.most, course.window.held_out, course.training.warmup_steps) =
         (u64::MAX, u64::MAX, 0.0, 5);

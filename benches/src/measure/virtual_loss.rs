@@ -45,10 +45,10 @@ fn train<G: Game>(game: &Registration<G>, rig: &Rig<G>, seconds: f64) -> Result<
 pub(super) fn measure<G: Game>(game: &Registration<G>, rig: &Rig<G>, emit: &mut dyn FnMut(Row)) -> Result<()> {
     let (case, seconds) = (&rig.order.case, rig.order.case.seconds.unwrap_or(10.0));
     let model = match &case.model {
-        Some(path) => Model {
-            bytes: std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?.into(),
-            ..Model::default()
-        },
+        Some(path) => {
+            let bytes = std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))?;
+            Model::new(Default::default(), bytes.into())
+        }
         None => train(game, rig, TRAINING_SECONDS_A_SECOND * seconds)?,
     };
     let network = ModelFile::from_bytes(&model.bytes).context("--model")?.network;

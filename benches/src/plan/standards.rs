@@ -81,11 +81,7 @@ pub(super) fn batch_sizes(case: &Case, device: Device, preset: u64) -> Vec<u64> 
 }
 
 pub(super) fn peer_batch_sizes(case: &Case) -> Vec<u64> {
-    match (case.device.as_str(), case.game.as_str()) {
-        ("cpu", "chess") => vec![16, 64, 256],
-        ("cpu", _) => vec![16, 64, 256],
-        _ => vec![1024, 4096, 8192],
-    }
+    if case.device == "cpu" { vec![16, 64, 256] } else { vec![1024, 4096, 8192] }
 }
 
 /// The flags of a short form of every suite. Any that the user gave stand.

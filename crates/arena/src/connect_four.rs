@@ -26,7 +26,7 @@ pub fn read_solved(line: &str) -> Result<Solved<ConnectFour>, RulesError> {
             (None, _) => return refuse(format!("column {} is full, so its score must be x", index + 1)),
         }
     }
-    Ok(Solved { state, worth })
+    Ok(Solved::new(state, worth))
 }
 
 /// A [`Heuristic`](crate::Heuristic): a side's winning cells and stones in the middle columns, less the other's.

@@ -4,11 +4,19 @@ use game_rules::Game;
 
 /// A position with what each move is known to be worth.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Solved<G: Game> {
     /// The position, on a seat's turn.
     pub state: G,
     /// Moves and their worth. One that is not listed is worth 0.
     pub worth: Vec<(G::Move, u32)>,
+}
+
+impl<G: Game> Solved<G> {
+    /// A position and the worth of its moves.
+    pub fn new(state: G, worth: Vec<(G::Move, u32)>) -> Self {
+        Self { state, worth }
+    }
 }
 
 /// How chosen moves compare with the best ones.

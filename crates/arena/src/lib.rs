@@ -43,5 +43,5 @@ pub use outcome::{GameResult, Outcome};
 pub use player::{Bot, Player, Program, RandomBot, Searcher};
 pub use ratings::{Pairing, Rating, fit_ratings, rating_against};
 pub use rollout_mcts::RolloutMcts;
-pub use sprt::{Evidence, Sprt, Verdict};
+pub use sprt::{Evidence, InvalidSprt, Sprt, Verdict};
 pub use thinker::Thinker;

@@ -15,6 +15,7 @@ const VIRTUAL_DRAWS: f64 = 0.5;
 
 /// A match between two players, by their numbers.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Pairing {
     /// The one whose outcome it is.
     pub player: usize,
@@ -22,6 +23,13 @@ pub struct Pairing {
     pub opponent: usize,
     /// How it went.
     pub outcome: Outcome,
+}
+
+impl Pairing {
+    /// The match that had this outcome for `player`.
+    pub fn new(player: usize, opponent: usize, outcome: Outcome) -> Self {
+        Self { player, opponent, outcome }
+    }
 }
 
 /// A player's strength beside the anchor's, in Elo or in points of margin.

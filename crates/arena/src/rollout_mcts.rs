@@ -47,7 +47,7 @@ impl<G: Game> Bot<G> for RolloutMcts {
                 logits.resize(logits.len().max(leaf.moves.len()), 0.0);
                 answers.push((leaf.moves.len(), play_out(leaf.state, playouts)));
             });
-            search.absorb(answers.iter().map(|(count, values)| Evaluation { logits: &logits[..*count], values }));
+            search.absorb(answers.iter().map(|(count, values)| Evaluation::new(&logits[..*count], values)));
         }
         search.decide(0.0, random).chosen
     }

@@ -40,6 +40,18 @@ pub enum Verdict {
     Undecided,
 }
 
+/// Why a test makes no sense.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum InvalidSprt {
+    /// Its two hypotheses.
+    #[error("low must be below high, and both from -1000 to 1000")]
+    Bounds,
+    /// Its chance of a wrong verdict.
+    #[error("the error rate must be from 0.0001 to 0.25")]
+    ErrorRate,
+}
+
 impl Sprt {
     /// A test with error rates of 5%.
     pub fn new(low: f64, high: f64) -> Self {
@@ -47,11 +59,11 @@ impl Sprt {
     }
 
     /// Refuses a test that makes no sense.
-    pub fn check(&self) -> Result<(), &'static str> {
+    pub fn check(&self) -> Result<(), InvalidSprt> {
         if !(-1000.0 <= self.low && self.low < self.high && self.high <= 1000.0) {
-            return Err("low must be below high, and both from -1000 to 1000");
+            return Err(InvalidSprt::Bounds);
         }
-        (0.0001..=0.25).contains(&self.error_rate).then_some(()).ok_or("the error rate must be from 0.0001 to 0.25")
+        (0.0001..=0.25).contains(&self.error_rate).then_some(()).ok_or(InvalidSprt::ErrorRate)
     }
 
     /// Starts on a match with this scoring.

@@ -91,10 +91,8 @@ fn ratings_cover_the_truth_95_times_in_100() {
         for rated in [1, 3] {
             let covered = share(2000, |random| {
                 let pairs = (1..4).flat_map(|player| (0..player).map(move |opponent| (player, opponent)));
-                let play = |(player, opponent): (usize, usize)| Pairing {
-                    player,
-                    opponent,
-                    outcome: outcome(60, truths[player] - truths[opponent], scoring, random),
+                let play = |(player, opponent): (usize, usize)| {
+                    Pairing::new(player, opponent, outcome(60, truths[player] - truths[opponent], scoring, random))
                 };
                 let ratings = fit_ratings(4, &pairs.map(play).collect::<Vec<_>>(), scoring).unwrap();
                 assert_eq!(ratings[0].interval, [0.0; 2]);
@@ -117,7 +115,7 @@ fn rating_against_fixed_opponents_covers_the_truth() {
 
 #[test]
 fn clean_sweep_has_a_finite_rating_and_a_stranger_has_none() {
-    let sweep = Pairing { player: 1, opponent: 0, outcome: outcome(50, 1e4, Scoring::WinLoss, &mut seeded(&[])) };
+    let sweep = Pairing::new(1, 0, outcome(50, 1e4, Scoring::WinLoss, &mut seeded(&[])));
     let rating = fit_ratings(2, std::slice::from_ref(&sweep), Scoring::WinLoss).unwrap()[1];
     assert!((800.0..1300.0).contains(&rating.strength) && rating.interval[0] > 0.0, "{rating:?}");
     assert_eq!(fit_ratings(3, &[sweep], Scoring::WinLoss), None);

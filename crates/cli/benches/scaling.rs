@@ -33,7 +33,7 @@ fn start_run(run: &str) -> Result<Shard<ConnectFour>> {
     let store = RunStore::open(run)?;
     let read = |id: ShardId| Ok(Shard::from_bytes(&store.read(Item::Shard(id))?.unwrap_or_default())?.games);
     let shards: Result<Vec<_>> = store.shards(Default::default())?.into_iter().map(read).collect();
-    Ok(Shard { games: shards?.concat() })
+    Ok(Shard::new(shards?.concat()))
 }
 
 /// One worker and then two, in turn, so that a machine whose speed drifts still gives a true ratio.
@@ -55,7 +55,7 @@ fn two_workers(scale: &Scale) -> Result<()> {
 /// Each simulated worker stores 100 games every ten seconds and a report every five, for a real trainer.
 fn many_workers(scale: &Scale) -> Result<()> {
     let run = format!("{}/many-workers", scale.store);
-    let shard = Shard { games: start_run(&run)?.games[..100].to_vec() };
+    let shard = Shard::new(start_run(&run)?.games[..100].to_vec());
     let store = RunStore::open(&run)?;
     let mut writers = (0..scale.workers).map(|_| ShardWriter::join(store.clone())).collect::<Result<Vec<_>, _>>()?;
     let counted = || anyhow::Ok(store.status()?.unwrap_or_default());
@@ -101,13 +101,13 @@ fn many_workers(scale: &Scale) -> Result<()> {
 
 /// A look for new shards from eight workers that have none, as the run grows.
 fn polling(scale: &Scale) -> Result<()> {
-    let shard = Shard { games: start_run(&format!("{}/games", scale.store))?.games[..1].to_vec() };
+    let shard = Shard::new(start_run(&format!("{}/games", scale.store))?.games[..1].to_vec());
     let store = RunStore::create(format!("{}/polling", scale.store), ConnectFour::NAME)?;
     let mut writers = (0..8).map(|_| ShardWriter::join(store.clone())).collect::<Result<Vec<_>, _>>()?;
     let (mut intake, mut stored) = (Intake::new(store.clone(), Cursors::default(), Duration::MAX), 0);
     let mut poll = || {
         // A bucket is looked at once a second.
-        std::thread::sleep(Duration::from_millis(if store.is_remote() { 1000 } else { 10 }));
+        std::thread::sleep(Duration::from_millis(if store.address().contains("://") { 1000 } else { 10 }));
         let (began, requests) = (Instant::now(), store.requests());
         intake.look()?;
         while intake.next::<ConnectFour>(Source::SelfPlay)?.is_some() {}

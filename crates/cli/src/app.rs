@@ -14,7 +14,7 @@ use crate::game_commands::GameCommands;
 use crate::models::Loaded;
 use crate::output::print;
 use crate::train::{Origin, Playing};
-use crate::{Registration, UsageError, commands, exit_status, games};
+use crate::{Registration, UsageError, commands, exit_status, games, shell};
 
 /// The `tabula` command for a set of games.
 #[derive(Default)]
@@ -83,7 +83,7 @@ impl App {
             Command::Doctor { json } => commands::doctor(*json),
             Command::Completions { shell } => {
                 let mut script = Vec::new();
-                clap_complete::generate(*shell, &mut Arguments::command(), "tabula", &mut script);
+                clap_complete::generate(*shell, &mut Arguments::command(), shell::program(), &mut script);
                 Ok(print(String::from_utf8_lossy(&script))?)
             }
             Command::Watch(arguments) => commands::watch(arguments),
@@ -97,7 +97,10 @@ impl App {
                 self.find_game(store.game())?.verify(&store, *json)
             }
             Command::Preset { name: None } => Ok(self.preset_names().into_iter().try_for_each(print)?),
-            Command::Preset { name: Some(name) } => self.find_preset(name)?.print_preset(name),
+            Command::Preset { name: Some(name) } => {
+                let name = self.preset_named(name).unwrap_or(name);
+                self.find_preset(name)?.print_preset(name)
+            }
             Command::Status { run, json } => commands::status(run, *json),
             Command::Perft(arguments) => self.find_game(&arguments.game)?.perft(arguments),
             Command::Match(arguments) => self.find_game(&arguments.game)?.play_match(arguments),
@@ -149,15 +152,20 @@ impl App {
         self.games.iter().flat_map(|game| game.preset_names()).collect()
     }
 
+    /// A preset's own name, from that in any case.
+    pub(crate) fn preset_named(&self, name: &str) -> Option<&'static str> {
+        self.preset_names().into_iter().find(|known| known.eq_ignore_ascii_case(name))
+    }
+
     pub(crate) fn find_preset(&self, name: &str) -> Result<&dyn GameCommands> {
         let found = self.games.iter().find(|game| game.preset_names().contains(&name));
-        found.map(Box::as_ref).ok_or_else(|| crate::error::unknown("preset", name, self.preset_names()))
+        found.map(Box::as_ref).ok_or_else(|| UsageError::unknown("preset", name, self.preset_names()))
     }
 
     pub(crate) fn find_game(&self, name: &str) -> Result<&dyn GameCommands> {
         let found = self.games.iter().find(|game| game.name().eq_ignore_ascii_case(name));
         found
             .map(Box::as_ref)
-            .ok_or_else(|| crate::error::unknown("game", name, self.games.iter().map(|game| game.name())))
+            .ok_or_else(|| UsageError::unknown("game", name, self.games.iter().map(|game| game.name())))
     }
 }

@@ -11,19 +11,21 @@ impl UsageError {
     pub fn of(message: impl Display) -> anyhow::Error {
         Self(message.to_string()).into()
     }
-}
 
-/// Says that `name` is no `kind`, with the nearest of those that there are, and all of them.
-pub(crate) fn unknown<'a>(kind: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> anyhow::Error {
-    let known: Vec<&str> = known.into_iter().collect();
-    let last = name.rsplit('.').next().unwrap_or(name);
-    let nearest = known.iter().min_by_key(|other| strsim::damerau_levenshtein(last, other));
-    let hint = nearest
-        .filter(|other| strsim::damerau_levenshtein(last, other) <= 2)
-        .map(|other| format!(" (did you mean `{other}`?)"));
-    let choices =
-        if known.is_empty() { "there are none".to_owned() } else { format!("the choices are {}", known.join(", ")) };
-    UsageError::of(format!("there is no {kind} `{name}`{}; {choices}", hint.unwrap_or_default()))
+    /// Says that `name` is no `kind`, with the nearest of those that there are, and all of them.
+    pub fn unknown<'a>(kind: &str, name: &str, known: impl IntoIterator<Item = &'a str>) -> anyhow::Error {
+        let known: Vec<&str> = known.into_iter().collect();
+        let last = name.rsplit('.').next().unwrap_or(name).to_ascii_lowercase();
+        let distance = |other: &&&str| strsim::damerau_levenshtein(&last, &other.to_ascii_lowercase());
+        let nearest = known.iter().min_by_key(distance).filter(|other| distance(other) <= 2);
+        let hint = nearest.map(|other| format!(" (did you mean `{other}`?)")).unwrap_or_default();
+        let choices = if known.is_empty() {
+            "there are none".to_owned()
+        } else {
+            format!("the choices are {}", known.join(", "))
+        };
+        Self::of(format!("there is no {kind} `{name}`{hint}; {choices}"))
+    }
 }
 
 /// Reports how a command ended, and gives its exit status. A reader that has closed its pipe is no failure.

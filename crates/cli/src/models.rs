@@ -13,10 +13,8 @@ use network::{Device, ModelFile, NetworkError};
 use replay::{Item, ReplayError, RunStore};
 
 use crate::output::log;
+use crate::runs::may_exist;
 use crate::{Config, Registration, UsageError};
-
-/// More than the largest network that can be built takes.
-const LARGEST_FILE: u64 = 2_100_000_000;
 
 pub(crate) struct Loaded {
     pub spec: Spec,
@@ -27,7 +25,7 @@ pub(crate) struct Loaded {
 impl Loaded {
     pub fn find(path: &Path) -> Result<Self> {
         let name = path.display().to_string();
-        if !path.exists() && !name.contains("://") {
+        if !may_exist(path) {
             return Err(UsageError::of(format!("there is no model file or run at {name}")));
         }
         if path.exists() && !path.is_dir() {
@@ -63,7 +61,7 @@ impl Loaded {
         let file = ModelFile::from_bytes(&bytes)?;
         Ok(Self {
             spec: file.network.spec().clone(),
-            model: Model { version: file.version, bytes: bytes.into() },
+            model: Model::new(file.version, bytes.into()),
             name: name.to_owned(),
         })
     }
@@ -94,12 +92,17 @@ impl Loaded {
     }
 }
 
-/// Looks at how the file begins before reading it all, so that some other large file is refused at once.
+/// A file of tensors, or the first bytes of any other.
 pub(crate) fn read_file(path: &Path) -> Result<Vec<u8>> {
-    let (mut file, mut bytes) = (std::fs::File::open(path)?.take(9), Vec::new());
+    read_if(path, |start| start.get(8) == Some(&b'{'), Item::Checkpoint(0).largest())
+}
+
+/// Reads on past a file's first bytes only if they are `wanted`, so that some other large file is refused at once.
+pub(crate) fn read_if(path: &Path, wanted: impl Fn(&[u8]) -> bool, limit: u64) -> Result<Vec<u8>> {
+    let (mut file, mut bytes) = (std::fs::File::open(path)?.take(16), Vec::new());
     file.read_to_end(&mut bytes)?;
-    if bytes.get(8) == Some(&b'{') {
-        file.set_limit(LARGEST_FILE);
+    if wanted(&bytes) {
+        file.set_limit(limit);
         file.read_to_end(&mut bytes)?;
     }
     Ok(bytes)

@@ -8,6 +8,7 @@ use game_rules::Game;
 use network::Device;
 
 use crate::models::Loaded;
+use crate::runs::may_exist;
 use crate::{Config, Layer, Registration, UsageError};
 
 /// Reads a bot's name, or `MODEL[,SETTING=VALUE]...`. The settings are those of `play`, but that `simulations` is
@@ -39,7 +40,7 @@ pub(crate) fn read_player<G: Game>(
         }
         path = rest;
     }
-    if !Path::new(path).exists() && !path.contains("://") {
+    if !may_exist(Path::new(path)) {
         return Err(UsageError::of(format!("there is no model file or run at {path}, and {not_a_bot}")));
     }
     let config = Config::from_layers(config.clone(), &layers, device)?;

@@ -103,7 +103,7 @@ impl<G: Game> Registration<G> {
         let names: Vec<String> = self.encoders.iter().map(|encoder| encoder.spec().name).collect();
         let found =
             names.iter().position(|known| known.eq_ignore_ascii_case(name)).map(|index| self.encoders[index].clone());
-        found.ok_or_else(|| crate::error::unknown("encoder", name, names.iter().map(String::as_str)))
+        found.ok_or_else(|| UsageError::unknown("encoder", name, names.iter().map(String::as_str)))
     }
 
     /// The encoder of a preset with this kind of network; or the first that it can read; or else the first of all.
@@ -124,19 +124,20 @@ impl<G: Game> Registration<G> {
         if let Some((_, bot)) = self.bots.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)) {
             return Ok(bot.clone());
         }
-        let (kind, number) = name.split_once(':').unwrap_or((name, ""));
+        let lower = name.to_ascii_lowercase();
+        let (kind, number) = lower.split_once(':').unwrap_or((&lower, ""));
         let number = |what: &str, most: u32| {
             let refusal = || UsageError::of(format!("`{name}` needs {what} from 1 to {most}, as in {kind}:4"));
             number.trim().parse().ok().filter(|number| (1..=most).contains(number)).ok_or_else(refusal)
         };
         Ok(match kind {
-            "greedy" if kind == name => Arc::new(AlphaBeta::new(1, self.heuristic)),
+            "greedy" if kind == lower => Arc::new(AlphaBeta::new(1, self.heuristic)),
             "alpha-beta" => Arc::new(AlphaBeta::new(number("a depth", DEEPEST)?, self.heuristic)),
             "mcts" => Arc::new(RolloutMcts::new(number("a number of simulations", mcts::MAX_SIMULATIONS)?)),
             _ => {
                 let known = self.bots.iter().map(|(known, _)| *known);
                 let known = known.chain(["greedy", "alpha-beta:DEPTH", "mcts:SIMULATIONS"]);
-                return Err(crate::error::unknown(&format!("{} bot", G::NAME), name, known));
+                return Err(UsageError::unknown(&format!("{} bot", G::NAME), name, known));
             }
         })
     }

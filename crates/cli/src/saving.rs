@@ -4,6 +4,11 @@ use std::path::Path;
 
 use anyhow::Context;
 
+/// Text for a cell of a CSV file, with an apostrophe first if a spreadsheet would run it as a formula.
+pub fn csv_text(text: &str) -> String {
+    format!("{}{text}", if text.starts_with(['=', '+', '-', '@', '\t', '\r']) { "'" } else { "" })
+}
+
 /// Writes a file whole or not at all. One that is there is replaced only if it has this extension, so that a slip of
 /// the hand costs no model.
 pub(crate) fn replace_file(path: &Path, extension: &str, bytes: &[u8]) -> anyhow::Result<()> {

@@ -49,7 +49,7 @@ fn check_shard<G: Game>(encoder: &dyn Encoder<G>, seed: u64, edits: &[Edit]) {
         plies.push(ply);
         state.play(chosen);
     }
-    let whole = Shard { games: vec![GameRecord::new(start, plies, End::Cut)] }.to_bytes().unwrap();
+    let whole = Shard::new(vec![GameRecord::new(start, plies, End::Cut)]).to_bytes().unwrap();
     let plain = edited(&zstd::bulk::decompress(&whole[20..], 1 << 20).unwrap(), edits);
     for frame in [zstd::bulk::compress(&plain, 1).unwrap(), edited(&whole[20..], edits)] {
         let (Ok(shard), mut window) = (Shard::<G>::from_bytes(&sealed(&frame)), Window::new(Default::default(), 0))

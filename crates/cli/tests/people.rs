@@ -3,12 +3,13 @@
 #[allow(dead_code, reason = "python-chess is not needed here")]
 mod peers;
 mod sandbox;
+mod terminal;
 
 use std::fs;
 use std::process::Command;
-use std::time::Duration;
 
 use sandbox::{Sandbox, TINY};
+use terminal::Terminal;
 
 const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures");
 const BLOB: &str =
@@ -83,39 +84,58 @@ fn full_game_of_blob_has_a_score_sheet_that_adds_up() {
 
 #[test]
 fn play_has_colours_and_a_prompt_in_a_real_terminal() {
-    if !peers::works("tmux", Command::new("tmux").arg("-V")) {
-        return;
-    }
     let sandbox = Sandbox::new();
-    let tmux = |words: &[&str]| {
-        let mut command = Command::new("tmux");
-        command.args(["-u", "-f", "/dev/null", "-S"]).arg(sandbox.path("socket")).args(words).env_remove("NO_COLOR");
-        String::from_utf8(command.output().unwrap().stdout).unwrap()
-    };
-    let shows = |text: &str| {
-        (0..600).any(|_| {
-            std::thread::sleep(Duration::from_millis(100));
-            tmux(&["capture-pane", "-p", "-e"]).contains(text)
-        })
-    };
-    tmux(&[
-        "new-session",
-        "-d",
-        "-x",
-        "80",
-        "-y",
-        "40",
-        env!("CARGO_BIN_EXE_tabula"),
-        "play",
-        "chess",
-        "--simulations",
-        "8",
-    ]);
-    let prompted = shows("Your move>") && shows("♞") && shows("48;5;137m");
-    tmux(&["send-keys", "Nf3", "Enter"]);
-    let answered = shows("Tabula: ");
-    tmux(&["kill-server"]);
-    assert!(prompted && answered);
+    let Some(terminal) = Terminal::open(&sandbox, "play chess --simulations 8") else { return };
+    ["Your move>", "♞", "48;5;137m"].iter().for_each(|text| terminal.await_text(text));
+    terminal.enter("Nf3");
+    terminal.await_text("Tabula: ");
+}
+
+#[test]
+fn watch_follows_a_run_in_a_real_terminal() {
+    let sandbox = Sandbox::new();
+    sandbox.train("connect-four");
+    let Some(terminal) = Terminal::open(&sandbox, "watch runs/connect-four") else { return };
+    terminal.await_text("2 iterations, 24 games");
+    sandbox.train("connect-four");
+    terminal.await_text("4 iterations, 48 games");
+    assert_eq!(terminal.screen().matches("connect-four in runs/connect-four").count(), 1);
+}
+
+#[test]
+fn names_are_read_in_any_case_and_a_file_may_change_nothing() {
+    let sandbox = Sandbox::new();
+    assert_eq!(sandbox.ok("preset Blob-MCTS").out, sandbox.ok("preset blob-mcts").out);
+    let [clean, untidy] = ["connect-four greedy alpha-beta:2", "Connect-Four GREEDY Alpha-Beta:2"]
+        .map(|players| sandbox.ok(&format!("match {players} --games 20 --json")).json().remove(0));
+    assert_eq!((&clean["elo"], &clean["games"]), (&untidy["elo"], &20.into()));
+    sandbox.refused("train BLOBB", 2, "did you mean `blob`?");
+    sandbox.train("Connect-Four");
+    fs::write(sandbox.path("empty.ron"), "\r\n// Nothing yet.\r\n").unwrap();
+    sandbox.refused("train empty.ron", 2, "must name its game");
+    assert!(sandbox.ok("status runs/connect-four").out.contains("connect-four"));
+}
+
+#[test]
+fn closed_pipe_ends_any_command_quietly() {
+    let (sandbox, run) = (Sandbox::new(), format!("{FIXTURES}/runs/format-1/chess"));
+    let of_run = [
+        "inspect",
+        "watch",
+        "watch --json --once",
+        "report",
+        "export",
+        "status",
+        "pgn",
+        "plan --sample-seconds 1 --batch-seconds 1",
+        "verify",
+    ];
+    let others = ["play chess", "doctor", "completions zsh", "preset chess", "perft chess --depth 1", "--help"];
+    for words in of_run.map(|command| format!("{command} {run}")).into_iter().chain(others.map(str::to_owned)) {
+        let closed = std::io::pipe().unwrap().1;
+        let ended = sandbox.command(&words).stdout(closed).output().unwrap();
+        assert!(ended.status.success(), "{words}: {}", String::from_utf8_lossy(&ended.stderr));
+    }
 }
 
 #[test]
@@ -124,8 +144,15 @@ fn analysis_for_people_shows_the_table_and_names_what_is_impossible() {
         format!("{}\n{}\n{}\n", BLOB.to_uppercase(), BLOB.replace("TH", "KD"), BLOB.replace("1,0,1,0", "1,0,1,1"));
     let ran = Sandbox::new()
         .fed(&format!("analyze {FIXTURES}/models/blob.safetensors --positions - --simulations 64"), lines.as_bytes());
-    for part in ["3 cards each, trumps ♠", "Hand: A♠   10♥", "points", "line 2: ", "KD appears twice", "may not bid 1"]
-    {
+    for part in [
+        "3 cards each, trumps ♠",
+        "Hand: A♠   10♥",
+        "points",
+        "Seat 4",
+        "line 2: ",
+        "KD appears twice",
+        "may not bid 1",
+    ] {
         assert!(ran.out.contains(part), "{part} in {}", ran.out);
     }
 }

@@ -2,12 +2,13 @@
 
 use std::collections::HashSet;
 
+use game_rules::conformance::Violation;
 use game_rules::{Game, Status, random_move, seeded};
 
 use crate::Encoder;
 
-/// Encodes every turn of `games` random games under every symmetry, and describes the first fault.
-pub fn check<G: Game>(encoder: &dyn Encoder<G>, setup: &G::Setup, games: u64) -> Result<(), String> {
+/// Encodes every turn of `games` random games under every symmetry, and gives the first fault.
+pub fn check<G: Game>(encoder: &dyn Encoder<G>, setup: &G::Setup, games: u64) -> Result<(), Violation> {
     let spec = encoder.spec();
     for game in 0..games {
         let random = &mut seeded(&[game]);
@@ -30,7 +31,7 @@ pub fn check<G: Game>(encoder: &dyn Encoder<G>, setup: &G::Setup, games: u64) ->
                     (public(&state.sample_world(random), &moves) == seen, "public inputs show nothing hidden"),
                 ];
                 if let Some((_, promise)) = promises.iter().find(|(kept, _)| !kept) {
-                    return Err(format!("{promise}, but not in {state:?}"));
+                    return Err(Violation::new(promise, &state));
                 }
             }
             state.play(chosen);

@@ -6,11 +6,19 @@ use crate::{Batch, EvaluatorError};
 
 /// A model as it is stored. Only its [`Loader`] knows what the bytes mean.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Model {
     /// Its number in its run.
     pub version: ModelVersion,
     /// The contents of its file.
     pub bytes: Arc<Vec<u8>>,
+}
+
+impl Model {
+    /// The model with this number and these contents.
+    pub fn new(version: ModelVersion, bytes: Arc<Vec<u8>>) -> Self {
+        Self { version, bytes }
+    }
 }
 
 /// Gives logits and values for batches. It stays on the thread that loaded it.

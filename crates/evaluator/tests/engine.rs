@@ -29,7 +29,7 @@ fn direct(mut batch: Batch, version: u32) -> Vec<Vec<f32>> {
 }
 
 fn model(version: u32) -> Model {
-    Model { version: ModelVersion(version), ..Model::default() }
+    Model::new(ModelVersion(version), Default::default())
 }
 
 fn config(lanes: usize, batch_size: usize, cache: usize) -> EngineConfig {

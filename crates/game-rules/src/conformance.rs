@@ -22,8 +22,15 @@ pub struct Violation {
     pub state: String,
 }
 
+impl Violation {
+    /// The promise that does not hold in `state`.
+    pub fn new(promise: &'static str, state: &impl std::fmt::Debug) -> Self {
+        Self { promise, state: format!("{state:?}") }
+    }
+}
+
 fn require(holds: bool, promise: &'static str, state: &impl std::fmt::Debug) -> Result<(), Violation> {
-    if holds { Ok(()) } else { Err(Violation { promise, state: format!("{state:?}") }) }
+    if holds { Ok(()) } else { Err(Violation::new(promise, state)) }
 }
 
 /// Plays `games` random games, and checks every state on the way.

@@ -12,9 +12,12 @@ pub trait Notation: Game {
     fn parse_move(&self, text: &str) -> Result<Self::Move, RulesError> {
         let moves = self.moves();
         let found = moves.iter().find(|&&chosen| self.move_text(chosen).eq_ignore_ascii_case(text.trim()));
-        found.copied().ok_or_else(|| RulesError::Move {
-            text: crate::text::excerpt(text),
-            legal: moves.iter().map(|&chosen| self.move_text(chosen)).collect::<Vec<_>>().join(", "),
-        })
+        found.copied().ok_or_else(|| illegal_move(self, text))
     }
+}
+
+/// Refuses `text`, with the moves that there are.
+pub(crate) fn illegal_move<G: Notation>(state: &G, text: &str) -> RulesError {
+    let legal: Vec<String> = state.moves().into_iter().map(|chosen| state.move_text(chosen)).collect();
+    RulesError::Move { text: crate::text::excerpt(text), legal: legal.join(", ") }
 }

@@ -93,8 +93,8 @@ fn game_that_cannot_be_read_is_named_and_the_rest_load() {
         (CLEAN.replace("Nc6", "( Nc6"), "line 8: a variation is never closed"),
         (CLEAN.replace("Nc6", "Nc6 )"), "line 8: a `)` closes no variation"),
         (CLEAN.replace("Nc6", &"(".repeat(100_000)), "line 8: variations are nested deeper than the limit"),
-        (CLEAN.replace("Nc6", &" ".repeat(pgn::LONGEST_LINE)), "line 8: the line is over the limit"),
-        (CLEAN.replace("Café", &"x".repeat(pgn::LONGEST_TAGS)), "line 5: the tags are over the limit"),
+        (CLEAN.replace("Nc6", &" ".repeat(1 << 20)), "line 8: the line is over the limit"),
+        (CLEAN.replace("Café", &"x".repeat(1 << 16)), "line 5: the tags are over the limit"),
         (CLEAN.replace("Nc6", &"Nc6 Ng1 Nb8 Nf3 ".repeat(5000)), "line 8: the game is over the limit"),
     ];
     for (text, cause) in cases {

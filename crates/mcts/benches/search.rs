@@ -22,7 +22,7 @@ fn simulate<G: Game>(criterion: &mut Criterion) {
                     let mut moves = 0;
                     search.gather(1, random, |leaf| moves = leaf.moves.len());
                     at = (at + 7) % 3800;
-                    search.absorb([Evaluation { logits: &numbers[at..][..moves], values: &numbers[at + 1..] }]);
+                    search.absorb([Evaluation::new(&numbers[at..][..moves], &numbers[at + 1..])]);
                 }
                 search.decide(0.0, random).chosen
             });

@@ -8,6 +8,7 @@ pub const MAX_SIMULATIONS: u32 = 10_000_000;
 /// How the root shares out simulations, and what it makes of them. Below the root a tree grows by PUCT.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Method {
     /// AlphaZero's rule. The policy is the share of visits, summed over the worlds.
     Puct,

@@ -2,10 +2,11 @@
 
 use game_rules::{Game, Random, Values, draw_weighted};
 
+use crate::Method;
+use crate::distribution::sharpen;
 use crate::distribution::softmax;
 use crate::tree::{Edge, Tree};
 use crate::tree_search::TreeSearch;
-use crate::{Method, sharpen};
 
 /// Gumbel's `c_visit`.
 const VISITS_OFFSET: f32 = 50.0;

@@ -14,9 +14,17 @@ pub struct Leaf<'a, G: Game> {
 
 /// The answer for a [`Leaf`].
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Evaluation<'a> {
     /// A logit for each of the leaf's moves.
     pub logits: &'a [f32],
     /// A value for each seat, from the leaf's mover on. It is not read unless values were wanted.
     pub values: &'a [f32],
+}
+
+impl<'a> Evaluation<'a> {
+    /// The answer with these logits and values.
+    pub fn new(logits: &'a [f32], values: &'a [f32]) -> Self {
+        Self { logits, values }
+    }
 }

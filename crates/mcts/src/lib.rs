@@ -15,7 +15,7 @@
 //!     let mut move_counts = Vec::new();
 //!     search.gather(usize::MAX, random, |leaf| move_counts.push(leaf.moves.len()));
 //!     // An evaluator that knows nothing: equal logits, and a draw.
-//!     search.absorb(move_counts.iter().map(|&count| Evaluation { logits: &[0.0; 7][..count], values: &[0.0; 2] }));
+//!     search.absorb(move_counts.iter().map(|&count| Evaluation::new(&[0.0; 7][..count], &[0.0; 2])));
 //! }
 //! assert_eq!(state.move_text(search.decide(0.0, random).chosen), "1");
 //! # Ok::<(), game_rules::RulesError>(())
@@ -39,7 +39,6 @@ mod tree_search;
 
 pub use config::{MAX_SIMULATIONS, Method, SearchConfig};
 pub use decision::{Decision, RootMove};
-pub use distribution::sharpen;
 pub use invalid_setting::InvalidSetting;
 pub use leaf::{Evaluation, Leaf};
 pub use search::Search;

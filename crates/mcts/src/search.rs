@@ -116,6 +116,7 @@ impl<G: Game> Search<G> {
     }
 
     /// The visits in flight on all edges, which is 0 whenever no leaf is out.
+    #[doc(hidden)]
     pub fn virtual_visits(&self) -> usize {
         match &self.0 {
             Kind::Tree(search) => search.virtual_visits(),

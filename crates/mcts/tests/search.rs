@@ -4,7 +4,7 @@ mod toys;
 
 use game_rules::rand::RngExt;
 use game_rules::{Blob, Chess, ConnectFour, DiceRace, Game, Notation, Seat, Status, Values, random_move, seeded};
-use mcts::{Decision, Evaluation, Leaf, Method, Search, SearchConfig, sharpen};
+use mcts::{Decision, Evaluation, Leaf, Method, Search, SearchConfig};
 use proptest::prelude::*;
 use toys::{Maze, finish, ignorant};
 
@@ -166,7 +166,7 @@ fn all_worlds_share_one_batch() {
         let mut search = Search::new(config);
         search.start(&state, random);
         assert_eq!(search.gather(100, random, |_| {}), 1);
-        search.absorb([Evaluation { logits: &[0.0; 8], values: &[0.0; 8] }]);
+        search.absorb([Evaluation::new(&[0.0; 8], &[0.0; 8])]);
         assert_eq!(search.gather(100, random, |_| {}), leaves, "{method:?}");
     }
 }
@@ -201,7 +201,7 @@ proptest! {
         search.start(&ConnectFour::default(), random);
         for _ in 0..rounds {
             search.gather(64, random, |_| {});
-            search.absorb(std::iter::repeat(Evaluation { logits: &[0.0; 7], values: &[0.0; 2] }));
+            search.absorb(std::iter::repeat(Evaluation::new(&[0.0; 7], &[0.0; 2])));
         }
         search.gather(64, random, |_| {});
         search.stop();
@@ -221,15 +221,5 @@ proptest! {
         let [one, other] = [state.sample_world(random), state].map(|deal| searched(&deal, config.clone(), peeking_values));
         prop_assert_eq!(one.chosen, other.chosen);
         prop_assert!(one == other || config.method == Method::OnePlyRealDeal);
-    }
-
-    #[test]
-    fn any_temperature_gives_a_distribution(
-        visits in prop::collection::vec(0..10_000_000_u32, 1..40),
-        temperature in prop_oneof![Just(0.0), 0.0..0.01_f32, 0.0..100.0_f32],
-    ) {
-        let mut weights: Vec<f32> = visits.iter().map(|&visits| visits as f32).collect();
-        sharpen(&mut weights, temperature);
-        prop_assert!((weights.iter().sum::<f32>() - 1.0).abs() < 1e-4 && weights.iter().all(|&weight| weight >= 0.0));
     }
 }

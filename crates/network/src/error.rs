@@ -5,6 +5,9 @@ pub enum NetworkError {
     /// The architecture is malformed, too large, or does not suit the encoder.
     #[error("{0}")]
     Architecture(String),
+    /// The text names no precision.
+    #[error("`{0}` is not auto, fp32, fp16 or bf16")]
+    Precision(String),
     /// The device is not there.
     #[error("{0}")]
     Device(String),

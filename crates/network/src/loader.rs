@@ -21,6 +21,7 @@ impl TorchLoader {
     }
 
     /// Uses a GPU's fixed buffers and padded batches on any device, so that they can be tested without one.
+    #[doc(hidden)]
     pub fn staged(self) -> Self {
         Self { staged: true, ..self }
     }

@@ -45,7 +45,7 @@ impl ModelFile {
         let tensors = self.network.parameters().iter().map(|parameter| {
             (parameter.name.clone(), (parameter.shape.clone(), self.weights[parameter.range.clone()].to_vec()))
         });
-        Ok(Model { version: self.version, bytes: TensorFile { about, tensors: tensors.collect() }.to_bytes()?.into() })
+        Ok(Model::new(self.version, TensorFile { about, tensors: tensors.collect() }.to_bytes()?.into()))
     }
 
     /// Reads and checks a model's bytes.

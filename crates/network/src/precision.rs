@@ -4,11 +4,12 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use tch::Kind;
 
-use crate::Device;
+use crate::{Device, NetworkError};
 
 /// The numbers that a network computes in. Weights are always stored, and optimised, in fp32.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Precision {
     /// The fastest: fp16 on a GPU, bf16 on a CPU that has instructions for it, and otherwise fp32.
     Auto,
@@ -58,12 +59,12 @@ impl fmt::Display for Precision {
 }
 
 impl FromStr for Precision {
-    type Err = String;
+    type Err = NetworkError;
 
-    fn from_str(text: &str) -> Result<Self, String> {
+    fn from_str(text: &str) -> Result<Self, NetworkError> {
         let found = [Self::Auto, Self::Fp32, Self::Fp16, Self::Bf16]
             .into_iter()
             .find(|one| one.to_string().eq_ignore_ascii_case(text));
-        found.ok_or_else(|| format!("`{text}` is not auto, fp32, fp16 or bf16"))
+        found.ok_or_else(|| NetworkError::Precision(text.to_owned()))
     }
 }

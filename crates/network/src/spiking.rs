@@ -23,6 +23,7 @@ const GAINS: [f64; 2] = [5.0, 2.5];
 ///
 /// In each step `U = U / 2 + I - S`, where `S` is the last step's spike, and a neuron fires if `U > 1`. A spike's
 /// gradient is that of `atan(pi (U - 1)) / pi` (Fang et al., 2021), and none flows through the reset.
+#[doc(hidden)]
 pub fn leaky_integrate_and_fire(currents: &Tensor) -> Tensor {
     let (mut spikes, mut left): (Vec<Tensor>, Option<Tensor>) = (Vec::new(), None);
     for current in currents.unbind(0) {

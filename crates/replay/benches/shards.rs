@@ -16,7 +16,7 @@ fn shards<G: Game>(criterion: &mut Criterion) {
         }
         GameRecord::new(start, plies, End::Finished)
     };
-    let shard = Shard { games: (0..32).map(game).collect() };
+    let shard = Shard::new((0..32).map(game).collect());
     let bytes = shard.to_bytes().unwrap();
     let read = || {
         let mut window = Window::<G>::new(WindowConfig::default(), 0);

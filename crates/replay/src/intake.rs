@@ -16,6 +16,7 @@ const REMOTE_GAP: Duration = Duration::from_secs(1);
 /// Where games come from.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Source {
     /// Workers.
     SelfPlay,
@@ -84,11 +85,14 @@ impl Intake {
         std::mem::take(&mut self.notices)
     }
 
-    /// Finds new workers, and lets [`next`](Self::next) ask again of those that had nothing.
+    /// As [`look_now`](Self::look_now), but in a bucket at most once a second.
     pub fn look(&mut self) -> Result<(), ReplayError> {
-        if self.store.is_remote() && self.looked.is_some_and(|looked| looked.elapsed() < REMOTE_GAP) {
-            return Ok(());
-        }
+        let too_soon = self.store.is_remote() && self.looked.is_some_and(|looked| looked.elapsed() < REMOTE_GAP);
+        if too_soon { Ok(()) } else { self.look_now() }
+    }
+
+    /// Finds new workers, and lets [`next`](Self::next) ask again of those that had nothing.
+    pub fn look_now(&mut self) -> Result<(), ReplayError> {
         let first = self.looked.replace(Instant::now()).is_none();
         let listed = if first { self.store.workers()? } else { Vec::new() };
         let mut wanted: Vec<WorkerId> = listed.into_iter().filter(|worker| worker.0 >= self.cursors.joined).collect();

@@ -10,7 +10,7 @@
 //!
 //! let start = ConnectFour::default();
 //! let plies = vec![Ply::unsearched(ConnectFour::move_code(start.moves()[3]))];
-//! let shard = Shard { games: vec![GameRecord::new(start, plies, End::Cut)] };
+//! let shard = Shard::new(vec![GameRecord::new(start, plies, End::Cut)]);
 //! assert_eq!(Shard::from_bytes(&shard.to_bytes()?)?, shard);
 //! # Ok::<(), replay::ReplayError>(())
 //! ```
@@ -34,7 +34,7 @@ pub use intake::{Arrival, Cursors, Intake, Source};
 pub use lease::{Lease, TrainerClaim};
 pub use process::Process;
 pub use record::{End, GameRecord, Ply};
-pub use shard::{Shard, ShardId, WorkerId};
+pub use shard::{SHARD_MAGIC, Shard, ShardId, WorkerId};
 pub use status::{Pace, RunStatus, WorkerReport};
 pub use store::{Item, RunStore};
 pub use window::{Attempt, Part, Sample, Window, WindowConfig};

@@ -10,7 +10,8 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 use crate::error::damaged;
 use crate::{GameRecord, ReplayError};
 
-const MAGIC: &[u8; 8] = b"TBLSHARD";
+/// What every shard begins with.
+pub const SHARD_MAGIC: &[u8; 8] = b"TBLSHARD";
 const FORMAT: u32 = 1;
 const SKIPPABLE_FRAME: u32 = 0x184D_2A50;
 /// The most that a shard may unpack to.
@@ -41,6 +42,7 @@ impl fmt::Display for ShardId {
 
 /// Games that are stored together.
 #[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Shard<G: Game> {
     /// The games, in the order that they ended.
     pub games: Vec<GameRecord<G>>,
@@ -60,6 +62,11 @@ fn unpacked_size(packed: &[u8]) -> Result<usize, ReplayError> {
 }
 
 impl<G: Game> Shard<G> {
+    /// A shard of these games.
+    pub fn new(games: Vec<GameRecord<G>>) -> Self {
+        Self { games }
+    }
+
     /// The shard as it is stored.
     pub fn to_bytes(&self) -> Result<Vec<u8>, ReplayError> {
         let plain = postcard::to_stdvec(&(G::NAME, &self.games)).map_err(damaged)?;
@@ -72,13 +79,13 @@ impl<G: Game> Shard<G> {
         }
         unpacked_size(&packed)?;
         let checksum = xxh3_64_with_seed(&packed, FORMAT.into());
-        Ok([MAGIC, &FORMAT.to_le_bytes()[..], &checksum.to_le_bytes(), &packed].concat())
+        Ok([SHARD_MAGIC, &FORMAT.to_le_bytes()[..], &checksum.to_le_bytes(), &packed].concat())
     }
 
     /// Reads a shard, and checks its bytes.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, ReplayError> {
         let split = || {
-            let (format, rest) = bytes.strip_prefix(MAGIC)?.split_first_chunk()?;
+            let (format, rest) = bytes.strip_prefix(SHARD_MAGIC)?.split_first_chunk()?;
             let (checksum, packed) = rest.split_first_chunk()?;
             Some((u32::from_le_bytes(*format), u64::from_le_bytes(*checksum), packed))
         };

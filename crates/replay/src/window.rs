@@ -41,6 +41,7 @@ pub enum Part {
 
 /// A move that was drawn from the policy with no search, and how it turned out.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
 pub struct Attempt {
     /// Its place in the list of legal moves.
     pub place: u16,

@@ -56,5 +56,5 @@ impl ShardWriter {
 
 /// Ends a sequence at `next`, unless a shard has got there first.
 pub(crate) fn seal<G: Game>(store: &RunStore, next: ShardId) -> Result<(), ReplayError> {
-    store.claim(Item::Shard(next), &Shard::<G> { games: Vec::new() }.to_bytes()?).map(drop)
+    store.claim(Item::Shard(next), &Shard::<G>::new(Vec::new()).to_bytes()?).map(drop)
 }

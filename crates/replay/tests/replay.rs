@@ -26,7 +26,7 @@ fn random_shard<G: Game>(games: usize, seed: u64) -> Shard<G> {
         }
         GameRecord::new(start, plies, End::Finished)
     };
-    Shard { games: (0..games).map(game).collect() }
+    Shard::new((0..games).map(game).collect())
 }
 
 fn window<G: Game>(change: impl FnOnce(&mut WindowConfig)) -> Window<G> {
@@ -49,7 +49,7 @@ fn first_target(position: &str, moves: &[(&str, f32)], end: End, lambda: f32) ->
         state.play(chosen);
         searched(Chess::move_code(chosen), &[value, -value])
     };
-    let shard = Shard { games: vec![GameRecord::new(start.clone(), moves.iter().map(ply).collect(), end)] };
+    let shard = Shard::new(vec![GameRecord::new(start.clone(), moves.iter().map(ply).collect(), end)]);
     let mut window = window(|config| config.lambda = lambda);
     window.add(id(0), &shard).unwrap();
     let random = &mut seeded(&[]);
@@ -67,7 +67,7 @@ fn advantage_is_the_next_target_less_the_movers_baseline() {
         (ply.policy, ply.probability, ply.values) = (Vec::new(), Some(0.25), vec![value, -value]);
     }
     let mut window = window(|config| config.lambda = 0.5);
-    window.add(id(0), &Shard { games: vec![game] }).unwrap();
+    window.add(id(0), &Shard::new(vec![game])).unwrap();
     let random = &mut seeded(&[]);
     for sample in (0..50).map(|_| window.sample(Part::Training, random).unwrap()) {
         let attempt = sample.attempt.unwrap();
@@ -93,7 +93,7 @@ fn imported_game_teaches_its_moves_and_the_result_if_it_has_one() {
         let (game, mut window, random) = (transcript(text), window(|_| {}), &mut seeded(&[]));
         let record = GameRecord::from_transcript(&game);
         assert_eq!(record.to_transcript().unwrap().moves, game.moves[..samples]);
-        window.add(id(0), &Shard { games: vec![record] }).unwrap();
+        window.add(id(0), &Shard::new(vec![record])).unwrap();
         assert_eq!(window.len(Part::Training), samples as u64);
         for sample in (0..30).map(|_| window.sample(Part::Training, random).unwrap()) {
             assert_eq!(sample.values.map(|values| values[Seat::new(0)]), white, "{text}");

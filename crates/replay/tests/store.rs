@@ -15,7 +15,7 @@ use replay::{
 const NEVER: Duration = Duration::from_secs(3600);
 
 fn shard(games: usize) -> Shard<ConnectFour> {
-    Shard { games: vec![GameRecord::new(ConnectFour::default(), Vec::new(), End::Cut); games] }
+    Shard::new(vec![GameRecord::new(ConnectFour::default(), Vec::new(), End::Cut); games])
 }
 
 fn item(worker: u32, sequence: u32) -> Item {

@@ -76,7 +76,7 @@ impl Courier {
     }
 
     pub fn run<G: Game>(mut self, games: Receiver<GameRecord<G>>) -> Result<(), ReplayError> {
-        let (mut shard, mut samples, mut stored, mut played) = (Shard { games: Vec::new() }, 0, 0, 0_u64);
+        let (mut shard, mut samples, mut stored, mut played) = (Shard::new(Vec::new()), 0, 0, 0_u64);
         let began = Instant::now();
         let (mut flushed, mut polled, mut report_due) = (began, (began, 0), began);
         loop {
@@ -139,7 +139,7 @@ impl Courier {
             Err(fault @ ReplayError::Damaged(_)) => return self.notice(Item::Model(version), fault),
             bytes => bytes?,
         };
-        let offered = bytes.map_or(Ok(()), |bytes| self.engine.offer_model(Model { version, bytes: bytes.into() }));
+        let offered = bytes.map_or(Ok(()), |bytes| self.engine.offer_model(Model::new(version, bytes.into())));
         offered.or_else(|fault| self.notice(Item::Model(version), fault))
     }
 

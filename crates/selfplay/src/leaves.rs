@@ -39,7 +39,7 @@ impl<'a, G: Game> Leaves<'a, G> {
     pub fn absorb(&mut self, owner: usize, search: &mut Search<G>) -> Option<ModelVersion> {
         let (rows, batch) =
             (self.rows.get_mut(owner).map(std::mem::take).filter(|rows| !rows.is_empty())?, &self.answered);
-        search.absorb(rows.map(|row| Evaluation { logits: batch.logits_of(row), values: batch.values_of(row) }));
+        search.absorb(rows.map(|row| Evaluation::new(batch.logits_of(row), batch.values_of(row))));
         Some(batch.version())
     }
 

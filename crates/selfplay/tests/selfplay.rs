@@ -25,7 +25,7 @@ fn engine(config: EngineConfig) -> Arc<Engine> {
 /// The games, which a window has checked against the rules.
 fn played<G: Game>(job: Job<G>, config: EngineConfig) -> Vec<GameRecord<G>> {
     let (play, games) = SelfPlay::start(job, engine(config));
-    let shard = Shard { games: games.iter().collect() };
+    let shard = Shard::new(games.iter().collect());
     assert_eq!(play.counts().samples as usize, shard.games.iter().map(GameRecord::samples).sum::<usize>());
     play.finish().unwrap();
     Window::new(WindowConfig::default(), 0).add(ShardId::default(), &shard).unwrap();

@@ -35,7 +35,7 @@ impl Libtorch {
     }
 
     /// Whether it was built with CUDA.
-    pub fn has_cuda(&self) -> bool {
+    fn has_cuda(&self) -> bool {
         self.root.join("lib/libtorch_cuda.so").exists()
     }
 

@@ -3,6 +3,7 @@ use serde::{Deserialize, Serialize};
 /// How long to train.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
+#[non_exhaustive]
 pub enum Limit {
     /// Wall time.
     Seconds(f64),

@@ -1,3 +1,4 @@
+use evaluator::EvaluatorError;
 use network::NetworkError;
 use replay::ReplayError;
 
@@ -29,8 +30,8 @@ pub enum TrainerError {
 
 /// Runs `work`, and turns the panics by which tch reports libtorch's errors into ours.
 pub(crate) fn catching<T>(work: impl FnOnce() -> T) -> Result<T, TrainerError> {
-    let describe = |panic: Box<dyn std::any::Any + Send>| {
-        panic.downcast::<String>().map_or_else(|_| "a panic".to_owned(), |text| *text)
-    };
-    std::panic::catch_unwind(std::panic::AssertUnwindSafe(work)).map_err(|panic| TrainerError::Failed(describe(panic)))
+    EvaluatorError::catching(|| Ok(work())).map_err(|error| match error {
+        EvaluatorError::Failed(cause) => TrainerError::Failed(cause),
+        other => TrainerError::Failed(other.to_string()),
+    })
 }

@@ -20,7 +20,7 @@ pub fn read_solved(line: &str) -> Result<Solved<Chess>, RulesError> {
         None => if best.is_empty() { epd.state.moves() } else { best }.into_iter().map(|good| (good, 1)).collect(),
     };
     worth.retain(|(listed, _)| !avoided.contains(listed));
-    Ok(Solved { state: epd.state, worth })
+    Ok(Solved::new(epd.state, worth))
 }
 
 /// The moves with points, unless `c8` and its neighbours are absent or mere comments.

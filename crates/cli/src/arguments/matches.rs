@@ -57,7 +57,7 @@ pub(crate) struct Tournament {
     #[arg(long, default_value_t = 200, value_parser = value_parser!(u64).range(1..=100_000_000))]
     pub games: u64,
     /// The models' simulations for each move; 0 is the policy alone
-    #[arg(long, default_value_t = 0, value_parser = value_parser!(u32).range(0..=i64::from(mcts::MAX_SIMULATIONS)))]
+    #[arg(long, default_value_t = 0, value_parser = super::simulations())]
     pub simulations: u32,
     #[command(flatten)]
     pub table: Table,
@@ -91,7 +91,7 @@ pub(crate) struct Rate {
     #[arg(long, default_value_t = 100, value_parser = value_parser!(u64).range(2..=1_000_000))]
     pub games: u64,
     /// Simulations for each move; 0 is the policy alone [default: the preset's `play`]
-    #[arg(long, value_parser = value_parser!(u32).range(0..=i64::from(mcts::MAX_SIMULATIONS)))]
+    #[arg(long, value_parser = super::simulations())]
     pub simulations: Option<u32>,
     /// The program [default: stockfish, on the PATH or in /usr/games]
     #[arg(long, value_name = "PATH")]

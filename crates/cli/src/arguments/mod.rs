@@ -11,12 +11,13 @@ mod train;
 use std::path::PathBuf;
 
 use anyhow::Result;
+use clap::builder::RangedI64ValueParser;
 use clap::{Args, Parser, Subcommand, value_parser};
 
 pub(crate) use self::cluster::{Gpus, Plan, Resources, Slurm, Worker};
 pub(crate) use self::matches::{Match, MatchFiles, Rate, Tournament};
 pub(crate) use self::models::{Export, Inspect, Play};
-pub(crate) use self::positions::{Analyze, Grade, Perft, Uci};
+pub(crate) use self::positions::{Analyze, Grade, Perft, Uci, read_position};
 pub(crate) use self::progress::{Report, Watch};
 pub(crate) use self::records::{Import, Pgn};
 pub(crate) use self::train::Train;
@@ -177,6 +178,10 @@ impl Settings {
         let device = self.device.as_ref().map(|device| Layer::of("device", device));
         device.into_iter().chain(self.threads.map(|threads| Layer::of("threads", threads))).collect()
     }
+}
+
+fn simulations() -> RangedI64ValueParser<u32> {
+    value_parser!(u32).range(0..=i64::from(mcts::MAX_SIMULATIONS))
 }
 
 fn positive(text: &str) -> Result<f64, &'static str> {

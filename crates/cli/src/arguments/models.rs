@@ -18,7 +18,7 @@ pub(crate) struct Play {
     #[arg(long, value_parser = value_parser!(u8).range(1..=8))]
     pub seat: Option<u8>,
     /// The model's simulations for each move; 0 is its policy alone [default: the preset's `play`]
-    #[arg(long, value_parser = value_parser!(u32).range(0..=i64::from(mcts::MAX_SIMULATIONS)))]
+    #[arg(long, value_parser = super::simulations())]
     pub simulations: Option<u32>,
     /// Where to start, as `analyze` reads it
     #[arg(long)]

@@ -3,8 +3,15 @@
 use std::path::PathBuf;
 
 use clap::{Args, value_parser};
+use game_rules::Notation;
 
 use super::Settings;
+use crate::UsageError;
+
+/// The value of `--position`.
+pub(crate) fn read_position<G: Notation>(text: &str) -> anyhow::Result<G> {
+    G::parse_position(text).map_err(|error| UsageError::of(format!("--position: {error}")))
+}
 
 #[derive(Debug, Args)]
 pub(crate) struct Perft {
@@ -26,7 +33,7 @@ pub(crate) struct Analyze {
     #[arg(long, value_name = "FILE")]
     pub positions: PathBuf,
     /// Simulations for each position, over all worlds; 0 is the policy alone [default: the preset's `play`]
-    #[arg(long, value_parser = value_parser!(u32).range(0..=i64::from(mcts::MAX_SIMULATIONS)))]
+    #[arg(long, value_parser = super::simulations())]
     pub simulations: Option<u32>,
     #[command(flatten)]
     pub settings: Settings,
@@ -40,7 +47,7 @@ pub(crate) struct Grade {
     #[arg(long, value_name = "FILE", num_args = 1.., required = true)]
     pub positions: Vec<PathBuf>,
     /// Simulations for each position; 0 is the policy alone [default: the preset's `play`]
-    #[arg(long, value_parser = value_parser!(u32).range(0..=i64::from(mcts::MAX_SIMULATIONS)))]
+    #[arg(long, value_parser = super::simulations())]
     pub simulations: Option<u32>,
     #[command(flatten)]
     pub settings: Settings,

@@ -88,7 +88,7 @@ fn answer<G: Notation>(state: &G, decision: &Decision<G::Move>) -> Value {
 
 fn for_people<G: Notation>(view: &dyn View<G>, line: u64, state: &G, decision: &Decision<G::Move>) -> String {
     let Status::Turn(mover) = state.status() else { return String::new() };
-    let name = |seat: Seat| if seat == mover { "You".to_owned() } else { format!("Seat {}", seat.index()) };
+    let name = |seat: Seat| if seat == mover { "You".to_owned() } else { format!("Seat {}", seat.index() + 1) };
     let position = view.draw(state, mover, &Seat::all(state.seats()).map(name).collect::<Vec<_>>());
     format!(
         "line {line}: best {}\n{position}\n\n{}\n",

@@ -69,7 +69,7 @@ struct Writer<'a, G: Game> {
 
 impl<'a, G: Game> Writer<'a, G> {
     fn new(folder: &'a Path) -> Self {
-        Self { folder, joined: None, shard: Shard { games: Vec::new() }, samples: 0 }
+        Self { folder, joined: None, shard: Shard::new(Vec::new()), samples: 0 }
     }
 
     fn add(&mut self, record: GameRecord<G>) -> Result<()> {

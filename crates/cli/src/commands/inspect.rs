@@ -1,31 +1,25 @@
 //! `tabula inspect`: what a model, a checkpoint or a shard holds.
 
 use std::collections::BTreeSet;
-use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Context, Result};
 use evaluator::{Batch, Loader};
 use game_rules::{Game, Notation, Status};
 use network::{Device, ModelFile, Network, Precision, TorchLoader};
-use replay::{End, GameRecord, Shard};
+use replay::{End, GameRecord, Item, SHARD_MAGIC, Shard, ShardId};
 use serde_json::{Value, json};
 use trainer::Checkpoint;
 
-use crate::arguments::Inspect;
-use crate::models::{Loaded, read_file};
+use crate::arguments::{Inspect, read_position};
+use crate::models::{Loaded, read_file, read_if};
 use crate::output::{print, rounded};
 use crate::{Registration, UsageError};
 
-const SHARD_MAGIC: &[u8] = b"TBLSHARD";
-const LARGEST_SHARD: u64 = 1 << 28;
-
 /// The bytes of a file that begins as a shard does.
 pub(crate) fn read_shard(path: &Path) -> Option<Vec<u8>> {
-    let (mut file, mut bytes) = (std::fs::File::open(path).ok()?.take(SHARD_MAGIC.len() as u64), Vec::new());
-    file.read_to_end(&mut bytes).ok().filter(|_| bytes == SHARD_MAGIC)?;
-    file.set_limit(LARGEST_SHARD);
-    file.read_to_end(&mut bytes).ok().map(|_| bytes)
+    let is_shard = |bytes: &[u8]| bytes.starts_with(SHARD_MAGIC);
+    read_if(path, is_shard, Item::Shard(ShardId::default()).largest()).ok().filter(|bytes| is_shard(bytes))
 }
 
 pub(crate) fn describe_shard<G: Game>(bytes: &[u8]) -> Result<Value> {
@@ -79,7 +73,7 @@ pub(crate) fn describe_weights(path: &Path) -> Result<Value> {
 
 /// What the network is given for a position and what it answers, in fp32, as an exported one would have them.
 pub(crate) fn describe_position<G: Notation>(game: &Registration<G>, model: Loaded, text: &str) -> Result<Value> {
-    let state = G::parse_position(text).map_err(|error| UsageError::of(format!("--position: {error}")))?;
+    let state: G = read_position(text)?;
     if !matches!(state.status(), Status::Turn(_)) {
         return Err(UsageError::of("--position: no seat is to move"));
     }

@@ -1,14 +1,13 @@
 use anyhow::Result;
 use game_rules::{Notation, seeded};
 
-use crate::UsageError;
-use crate::arguments::Perft;
+use crate::arguments::{Perft, read_position};
 use crate::output::print;
 
 /// Prints the count under each first move, and then the whole.
 pub(crate) fn perft<G: Notation>(arguments: &Perft) -> Result<()> {
     let state = match &arguments.position {
-        Some(text) => G::parse_position(text).map_err(|error| UsageError::of(format!("--position: {error}")))?,
+        Some(text) => read_position(text)?,
         None => G::start(&G::Setup::default(), &mut seeded(&[])),
     };
     let Some(below) = arguments.depth.checked_sub(1) else { return Ok(print(1)?) };

@@ -8,12 +8,13 @@ use serde_json::json;
 use super::balance::Balance;
 use crate::arguments::Plan;
 use crate::output::{counted, grouped, print, rounded};
+use crate::runs::read_status;
 use crate::{Layer, UsageError};
 
 const USUAL_SAMPLES: f64 = 1e6;
 const USUAL_SAMPLE_BYTES: f64 = 100.0;
 /// A shard outlasts the window by up to two checkpoints, which are at most this many seconds apart.
-const CHECKPOINT_GAP: f64 = 60.0;
+const CHECKPOINT_GAP: f64 = crate::train::CHECKPOINT_GAP.as_secs_f64();
 
 /// What a run says of itself.
 struct Known {
@@ -24,8 +25,7 @@ struct Known {
 
 impl Known {
     fn read(store: &RunStore) -> Result<Self> {
-        let status = store.status().with_context(|| store.address_of(Item::Status))?;
-        let (status, (_, config)) = status
+        let (status, (_, config)) = read_status(store)?
             .zip(Layer::newest(store)?)
             .with_context(|| format!("{} has not been trained yet", store.address()))?;
         let model_bytes = store.read(Item::Model(status.model_version))?.map_or(0.0, |bytes| bytes.len() as f64);

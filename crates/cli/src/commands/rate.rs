@@ -76,10 +76,10 @@ fn among_bots<G: Notation>(game: &Registration<G>, referee: &Referee<G>, outcome
     let model = outcomes.len().min(BOTS.len());
     let mut pairings = Vec::new();
     for (bot, outcome) in outcomes[..model].iter().enumerate() {
-        pairings.push(Pairing { player: model, opponent: bot, outcome: outcome.clone() });
+        pairings.push(Pairing::new(model, bot, outcome.clone()));
         if let Some(below) = bot.checked_sub(1) {
             let (upper, lower) = (Player::Bot(game.find_bot(BOTS[bot])?), Player::Bot(game.find_bot(BOTS[below])?));
-            pairings.push(Pairing { player: bot, opponent: below, outcome: referee.contest.play(&upper, &lower)? });
+            pairings.push(Pairing::new(bot, below, referee.contest.play(&upper, &lower)?));
         }
     }
     Ok(fit_ratings(model + 1, &pairings, G::SCORING).context("too few games for a rating; raise --games")?[model])

@@ -1,6 +1,6 @@
 use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use replay::{Item, RunStatus, RunStore, TrainerClaim, WorkerReport};
 use serde_json::json;
 
@@ -8,6 +8,7 @@ use super::balance::Balance;
 use super::worker_table::{model_lag, worker_table};
 use crate::Layer;
 use crate::output::{counted, grouped, print};
+use crate::runs::read_status;
 
 /// A trainer that waits for less of its time than this is the slower side.
 const HARDLY_WAITS: f64 = 0.05;
@@ -21,7 +22,7 @@ enum Waiting {
 
 pub(crate) fn status(run: &Path, json: bool) -> Result<()> {
     let store = RunStore::open(run)?;
-    let mut status = store.status().with_context(|| store.address_of(Item::Status))?.unwrap_or_default();
+    let mut status = read_status(&store)?.unwrap_or_default();
     status.game = store.game().to_owned();
     let (trainer, workers) = (store.trainer()?.filter(TrainerClaim::is_alive), store.live_workers(usize::MAX)?);
     let waiting = match (&trainer, workers.is_empty()) {

@@ -42,7 +42,7 @@ pub(crate) fn tournament<G: Game>(game: &Registration<G>, arguments: &Tournament
         // The fit takes the matches to be independent, so each has deals of its own.
         contest.seed = contest.seed.wrapping_add(1);
         let outcome = contest.play_watched(&entrants[player].player, &entrants[opponent].player, |_| bar.inc(1))?;
-        Ok(Pairing { player, opponent, outcome })
+        Ok(Pairing::new(player, opponent, outcome))
     };
     let pairings: Result<Vec<_>> = pairs.into_iter().map(play).collect();
     bar.finish_and_clear();

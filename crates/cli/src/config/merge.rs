@@ -7,7 +7,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
 use super::layer::Section;
-use crate::{Config, Layer};
+use crate::{Config, Layer, UsageError};
 
 /// Through text, which gives an `f32` its shortest digits.
 pub(super) fn to_json(config: &impl Serialize) -> Value {
@@ -46,7 +46,7 @@ fn merge(target: &mut Value, change: &Value, path: &str, reached: &mut String) -
                 reached.clone_from(&path);
                 match fields.iter_mut().find(|(known, _)| known.eq_ignore_ascii_case(name)) {
                     Some((_, field)) => merge(field, change, &path, reached)?,
-                    None => return Err(crate::error::unknown("setting", &path, fields.keys().map(String::as_str))),
+                    None => return Err(UsageError::unknown("setting", &path, fields.keys().map(String::as_str))),
                 }
             }
         }

@@ -2,8 +2,11 @@
 
 use serde_json::Value;
 
-/// RON as JSON, with `true` and `false` in any case.
+/// RON as JSON, with `true` and `false` in any case. Blank lines and comments alone are null.
 pub(super) fn read_ron(text: &str) -> Result<Value, String> {
+    if text.lines().map(str::trim).all(|line| line.is_empty() || line.starts_with("//")) {
+        return Ok(Value::Null);
+    }
     let is_flag = |word: &str| ["true", "false"].iter().any(|flag| word.eq_ignore_ascii_case(flag));
     let with_flags = |word: &str| {
         if is_flag(word.trim_end_matches(|c: char| !c.is_alphanumeric() && c != '"')) {

@@ -34,7 +34,7 @@ fn per_row<S>(config: &Config<S>, spec: &Spec) -> [u64; 2] {
 
 impl<S> Config<S> {
     /// An estimate of the GPU memory that `train` takes, in bytes.
-    pub fn gpu_memory(&self, network: &Network) -> u64 {
+    fn gpu_memory(&self, network: &Network) -> u64 {
         let [evaluating, training] = per_row(self, network.spec());
         // The weights, AdamW's moments, gradients and their temporaries, and a copy for each lane.
         let weights = 4 * network.size() as u64 * (8 + self.evaluation.lanes as u64);
@@ -42,7 +42,7 @@ impl<S> Config<S> {
     }
 
     /// Halves the batch that takes the most memory and says so, unless both are as small as they go.
-    pub fn shrink(&mut self, network: &Network) -> Option<String> {
+    pub(super) fn shrink(&mut self, network: &Network) -> Option<String> {
         let [evaluating, training] = per_row(self, network.spec());
         let batches = [
             ("evaluation", &mut self.evaluation.batch_size, evaluating),
@@ -57,7 +57,47 @@ impl<S> Config<S> {
     }
 
     /// Shrinks batches until the estimate is within `free` bytes, and says what it did.
-    pub fn fit(&mut self, network: &Network, free: u64) -> Vec<String> {
+    pub(super) fn fit(&mut self, network: &Network, free: u64) -> Vec<String> {
         std::iter::from_fn(|| (self.gpu_memory(network) > free).then(|| self.shrink(network)).flatten()).collect()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use game_rules::Game;
+    use network::Device;
+
+    use super::*;
+    use crate::{Layer, Registration, games};
+
+    /// The changes that fit a game's GPU preset, with `network` if one is named, into `free` gigabytes.
+    fn changes<G: Game>(game: Registration<G>, network: Option<&str>, free: f64) -> Vec<String> {
+        let layers: Vec<Layer> = network.iter().map(|network| Layer::of("network", network)).collect();
+        let mut config = game.configure(&layers, Device::Cuda(0)).unwrap();
+        let network = Network::new(game.find_encoder(&config.encoder).unwrap().spec(), config.network).unwrap();
+        let changes = config.fit(&network, (free * 1e9) as u64);
+        assert!(
+            config.gpu_memory(&network) as f64 <= free * 1e9
+                || (config.evaluation.batch_size, config.training.batch_size) == (32, 32)
+        );
+        changes
+    }
+
+    #[test]
+    fn every_preset_fits_an_8_gb_card_as_it_is() {
+        let all = [
+            changes(games::blob(), None, 7.0),
+            changes(games::connect_four(), None, 7.0),
+            changes(games::chess(), None, 7.0),
+        ];
+        assert_eq!(all.concat(), [""; 0]);
+    }
+
+    #[test]
+    fn large_network_gets_smaller_batches() {
+        assert!(
+            changes(games::chess(), Some("resnet:20x256"), 7.0)[0].starts_with("training.batch_size is halved to 1024")
+        );
+        assert_eq!(changes(games::chess(), None, 0.1).len(), 12);
     }
 }

@@ -17,6 +17,7 @@ use network::{Device, Network};
 pub(crate) use self::origin::Origin;
 use self::run::Run;
 pub(crate) use self::run::Settled;
+pub(crate) use self::session::CHECKPOINT_GAP;
 use self::session::Session;
 use crate::arguments::Train;
 use crate::halt::Stop;

@@ -25,6 +25,7 @@ impl Origin {
     pub fn find(app: &App, arguments: &Train) -> Result<Self> {
         let presets = app.preset_names();
         let source = arguments.source.as_deref().or(presets.first().copied()).context("no game is registered")?;
+        let source = app.preset_named(source).filter(|_| !Path::new(source).is_file()).unwrap_or(source);
         let path = Path::new(source);
         let is_file = !presets.contains(&source) && (path.is_file() || path.extension().is_some());
         let file = is_file.then(|| Layer::from_file(path)).transpose()?;

@@ -2,13 +2,10 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
-use replay::{Pace, RunStatus, RunStore};
+use replay::{Pace, RunStatus, WorkerReport};
 
 /// The seconds in which a measurement's weight falls by a factor of e.
 const MEMORY: f64 = 30.0;
-/// The newest this many workers stand for all, so the cost does not grow with them.
-const WORKERS_ASKED: usize = 16;
 
 /// Sums in which earlier moments count less and less.
 #[derive(Default)]
@@ -49,7 +46,7 @@ impl Pacer {
     }
 
     /// A figure that cannot be measured now keeps its last value.
-    pub fn read(&mut self, status: &RunStatus, store: &RunStore) -> Result<Pace> {
+    pub fn read(&mut self, status: &RunStatus, reports: &[WorkerReport]) -> Pace {
         let (then, steps, samples) = std::mem::replace(&mut self.last, (Instant::now(), status.steps, status.samples));
         let (Self { pace, sums, batch_size, .. }, seconds) = (self, then.elapsed().as_secs_f64());
         sums.seconds += seconds;
@@ -65,11 +62,10 @@ impl Pacer {
         for sum in [&mut sums.seconds, &mut sums.waiting, &mut sums.stepping, &mut sums.steps, &mut sums.samples] {
             *sum *= (-seconds / MEMORY).exp();
         }
-        let reports = store.live_workers(WORKERS_ASKED)?;
         let rates: Vec<f64> = reports.iter().filter_map(|report| Some(report.seconds_per_sample?.recip())).collect();
         if !rates.is_empty() {
             pace.seconds_per_sample = Some(rates.len() as f64 / rates.iter().sum::<f64>());
         }
-        Ok(pace.clone())
+        pace.clone()
     }
 }

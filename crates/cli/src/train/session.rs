@@ -10,7 +10,7 @@ use anyhow::Result;
 use evaluator::{Engine, Model};
 use game_rules::Game;
 use network::Device;
-use replay::WorkerId;
+use replay::{WorkerId, WorkerReport};
 use selfplay::Crew;
 use trainer::{Learner, Limit};
 
@@ -26,7 +26,9 @@ use crate::{Monitor, Registration, crew};
 /// The longest that the loop goes without looking at the clock, the store and the display.
 const TURN: Duration = Duration::from_millis(500);
 const STATUS_GAP: Duration = Duration::from_secs(2);
-const CHECKPOINT_GAP: Duration = Duration::from_secs(60);
+/// The newest this many workers stand for all in the pace, so its cost does not grow with them.
+const WORKERS_ASKED: usize = 16;
+pub(crate) const CHECKPOINT_GAP: Duration = Duration::from_secs(60);
 /// The longest wait for workers' last shards. Any that come later are taken in at the next start.
 const LAST_SHARDS: Duration = Duration::from_secs(10);
 /// The idle turns for which a trainer whose own workers have ended still looks for their games. They are counted and
@@ -73,7 +75,7 @@ impl<'a, G: Game> Session<'a, G> {
         learner.ingest(u64::MAX)?;
         let goes_on = learner.begin(config.limit());
         let mut pacer = Pacer::new(learner.status(), device.to_string(), config.training.batch_size);
-        learner.set_pace(pacer.read(learner.status(), &run.store)?);
+        learner.set_pace(pacer.read(learner.status(), &run.store.live_workers(WORKERS_ASKED)?));
         let gate = Gate::open(game, run, &mut learner)?;
         let newest = learner.publish()?;
         learner.checkpoint()?;
@@ -106,19 +108,18 @@ impl<'a, G: Game> Session<'a, G> {
     }
 
     pub fn run(mut self) -> Result<()> {
-        let trained = self.train().and_then(|()| self.read_pace());
-        let workers = if trained.is_ok() { self.run.store.live_workers(usize::MAX)? } else { Vec::new() };
+        let trained = self.train().and_then(|()| self.read_pace(usize::MAX));
         let played = self.crew.as_mut().map_or(Ok(()), Crew::finish);
         self.show_notices();
         // After a failure of the trainer its weights are not to be trusted, and the last checkpoint stands.
-        trained?;
+        let workers = trained?;
         let ending = if self.learner.progress() < 1.0 { Ending::Interrupted } else { Ending::Finished };
         if ending == Ending::Finished {
             self.run.store.request_stop()?;
         }
         // A budget of games is spent to the game, and leaves any others for the next.
         if played.is_ok() && (ending == Ending::Interrupted || self.run.config.iterations == 0) {
-            self.take_last_shards(ending)?;
+            self.take_last_shards(ending, &workers)?;
         }
         let model = self.learner.close()?;
         self.show_notices();
@@ -245,9 +246,11 @@ impl<'a, G: Game> Session<'a, G> {
         self.learner.progress() < 1.0
     }
 
-    fn read_pace(&mut self) -> Result<()> {
-        self.learner.set_pace(self.pacer.read(self.learner.status(), &self.run.store)?);
-        Ok(())
+    /// Gives the reports that it read, which are those of up to `most` workers.
+    fn read_pace(&mut self, most: usize) -> Result<Vec<WorkerReport>> {
+        let workers = self.run.store.live_workers(most)?;
+        self.learner.set_pace(self.pacer.read(self.learner.status(), &workers));
+        Ok(workers)
     }
 
     fn store_progress(&mut self) -> Result<()> {
@@ -258,11 +261,12 @@ impl<'a, G: Game> Session<'a, G> {
             self.publishing_due = began + (began.elapsed() * PUBLISHING_PARTS).min(20 * TURN);
         }
         if self.pacer.since_read() >= STATUS_GAP {
-            self.read_pace()?;
+            let records = self.recorder.is_due(&self.learner);
+            let workers = self.read_pace(if records { usize::MAX } else { WORKERS_ASKED })?;
             self.learner.store_status()?;
             self.recorder.store_stats(&self.learner)?;
-            if self.recorder.is_due(&self.learner) {
-                self.recorder.record(&self.learner, &self.run.store.live_workers(usize::MAX)?)?;
+            if records {
+                self.recorder.record(&self.learner, &workers)?;
             }
         }
         if self.checkpointed.elapsed() > CHECKPOINT_GAP {
@@ -273,18 +277,21 @@ impl<'a, G: Game> Session<'a, G> {
     }
 
     /// Takes in what its own workers have left, and what the others leave if they are ending too.
-    fn take_last_shards(&mut self, ending: Ending) -> Result<()> {
-        let own = self.crew.iter().flat_map(Crew::reports).map(|(report, _)| report);
+    fn take_last_shards(&mut self, ending: Ending, workers: &[WorkerReport]) -> Result<()> {
+        let own = self.crew.iter().flat_map(Crew::reports).map(|(report, _)| report.worker);
         let all_end = ending == Ending::Finished || self.stop.is_requested()?;
-        let others = if all_end { self.run.store.live_workers(usize::MAX)? } else { Vec::new() };
-        let (ending, began): (Vec<WorkerId>, _) =
-            (own.chain(others).map(|report| report.worker).collect(), Instant::now());
-        // A worker that has already left has no report, so the last look comes after the list is complete.
-        let mut looks_left = if self.run.store.is_remote() { 12 } else { 1 };
-        while looks_left > 0 && began.elapsed() < LAST_SHARDS && !self.learner.is_importing() {
-            let more = self.learner.ingest(u64::MAX)?;
-            looks_left -= u32::from(!more && ending.iter().all(|&worker| self.learner.is_done_with(worker)));
-            std::thread::sleep(if looks_left > 0 && !more { TURN / 5 } else { Duration::ZERO });
+        let others = workers.iter().filter(|_| all_end).map(|report| report.worker);
+        let (ending, began): (Vec<WorkerId>, _) = (own.chain(others).collect(), Instant::now());
+        // A worker that has already left has no report, so only a look after the reports were read finds its last.
+        self.learner.look_now()?;
+        while began.elapsed() < LAST_SHARDS && !self.learner.is_importing() {
+            if self.learner.ingest(u64::MAX)? {
+                continue;
+            }
+            if ending.iter().all(|&worker| self.learner.is_done_with(worker)) {
+                break;
+            }
+            std::thread::sleep(TURN / 5);
         }
         Ok(())
     }

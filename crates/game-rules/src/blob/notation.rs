@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{Blob, Card, Move, Setup, worlds};
+use crate::notation::illegal_move;
 use crate::{Game, Notation, RulesError, Status, seeded};
 
 #[derive(Serialize, Deserialize)]
@@ -53,8 +54,13 @@ impl Blob {
         serde_json::to_string(&observation).expect("numbers and strings are valid JSON")
     }
 
+    /// The mover, where the first to bid is 1.
+    fn seat_for_people(&self) -> usize {
+        self.mover().index() + 1
+    }
+
     fn replay_bid(&mut self, bid: usize) -> Result<(), RulesError> {
-        let (seat, cards) = (self.mover().index(), self.cards());
+        let (seat, cards) = (self.seat_for_people(), self.cards());
         if !self.is_bidding() {
             return refuse(format!("there are more bids than the {} players", self.seats()));
         }
@@ -86,7 +92,10 @@ impl Blob {
             return refuse(format!("{card} appears twice"));
         }
         if self.voids(self.mover()).contains(card) {
-            return refuse(format!("seat {} cannot have {card}: it failed to follow that suit", self.mover().index()));
+            return refuse(format!(
+                "seat {} cannot have {card}: it failed to follow that suit",
+                self.seat_for_people()
+            ));
         }
         Ok(())
     }
@@ -113,7 +122,7 @@ impl Notation for Blob {
         }
         let (listed, held) = (seen.hand.len(), round.hand_size(mover));
         if listed != held {
-            return refuse(format!("the hand lists {listed} cards, but seat {} holds {held}", mover.index()));
+            return refuse(format!("the hand lists {listed} cards, but seat {} holds {held}", round.seat_for_people()));
         }
         worlds::sample(&round, &[], &mut seeded(&[]))
             .map_or_else(|| refuse("the unseen cards cannot be dealt to seats that lack their suits".to_owned()), Ok)
@@ -123,10 +132,7 @@ impl Notation for Blob {
     fn parse_move(&self, text: &str) -> Result<Move, RulesError> {
         let bid = text.trim().to_ascii_lowercase().trim_start_matches("bid").trim().parse().map(Move::Bid);
         let (meant, moves) = (text.parse().map(Move::Play).ok().or(bid.ok()), self.moves());
-        meant.filter(|meant| moves.contains(meant)).ok_or_else(|| RulesError::Move {
-            text: crate::text::excerpt(text),
-            legal: moves.iter().map(|&chosen| self.move_text(chosen)).collect::<Vec<_>>().join(", "),
-        })
+        meant.filter(|meant| moves.contains(meant)).ok_or_else(|| illegal_move(self, text))
     }
 
     fn move_text(&self, chosen: Move) -> String {

@@ -48,6 +48,7 @@ impl Blob {
 
     /// Like [`Blob::new`], but three players may hold up to 17 cards, as in Oh Hell. Such a round is for the rules
     /// alone: it cannot be stored or encoded.
+    #[doc(hidden)]
     pub fn with_long_hands(hands: &[Cards], trump: Option<Suit>) -> Result<Self, RulesError> {
         let cards = hands.first().map_or(0, |hand| hand.len());
         Setup::new(hands.len(), cards.min(1)).check()?;

@@ -14,8 +14,9 @@ use self::belief::Belief;
 use self::playouts::Playouts;
 use self::race::Race;
 use crate::decision::mean;
+use crate::distribution::sharpen;
 use crate::distribution::softmax;
-use crate::{Decision, Evaluation, Leaf, RootMove, SearchConfig, sharpen};
+use crate::{Decision, Evaluation, Leaf, RootMove, SearchConfig};
 
 #[derive(Clone, Copy, PartialEq)]
 enum Stage {

@@ -15,7 +15,7 @@ pub fn finish<G: Game>(
         let mut answers = Vec::new();
         let gathered = search.gather(50, random, |leaf| answers.push(judge(&leaf)));
         assert!(gathered == answers.len() && gathered <= 50 && (gathered > 0 || search.is_done()));
-        search.absorb(answers.iter().map(|(logits, values)| Evaluation { logits, values }));
+        search.absorb(answers.iter().map(|(logits, values)| Evaluation::new(logits, values)));
         assert_eq!(search.virtual_visits(), 0);
     }
 }

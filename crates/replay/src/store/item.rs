@@ -38,7 +38,7 @@ pub enum Item {
 
 impl Item {
     /// The most bytes that it may have. A longer file is damaged, and is not read.
-    pub(crate) fn largest(self) -> u64 {
+    pub fn largest(self) -> u64 {
         match self {
             Self::Shard(_) => crate::shard::LARGEST,
             Self::Model(_) => 2_100_000_000,

@@ -68,12 +68,13 @@ impl RunStore {
     }
 
     /// The reads, writes and listings that it and its clones have asked for.
+    #[doc(hidden)]
     pub fn requests(&self) -> u64 {
         self.backend.requests.load(Relaxed)
     }
 
     /// Whether it is in a bucket, which is looked at only once a second.
-    pub fn is_remote(&self) -> bool {
+    pub(crate) fn is_remote(&self) -> bool {
         self.backend.is_remote()
     }
 
@@ -170,7 +171,9 @@ impl RunStore {
 
     /// Removes what a killed trainer left of the files that it was writing.
     pub(crate) fn remove_unfinished(&self) {
-        ["models", "checkpoints"].iter().for_each(|folder| self.backend.remove_unfinished(folder));
+        ["models", "checkpoints", "metrics", "tensorboard"]
+            .iter()
+            .for_each(|folder| self.backend.remove_unfinished(folder));
     }
 
     /// The numbers of the items in a folder, in order. Any other file there is none of ours.

@@ -1,7 +1,8 @@
 //! AdamW (Loshchilov and Hutter, 2019) over flat weights, with clipping and loss scaling.
 //!
-//! [`Muon`] may take over the steps of some matrices. It is written twice, for what is slow on each side. On a CPU it is one pass over the numbers, shared among the
-//! threads. On a GPU it is tensor operations that never wait for the device.
+//! It is written twice, for what is slow on each side. On a CPU it is one pass over the numbers, shared among the
+//! threads. On a GPU it is tensor operations that never wait for the device. [`Muon`] may take over the steps of some
+//! matrices.
 
 mod device;
 mod host;

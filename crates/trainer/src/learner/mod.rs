@@ -142,6 +142,11 @@ impl<G: Game> Learner<G> {
         Ok(self.window.total() >= enough)
     }
 
+    /// Lets the next [`ingest`](Self::ingest) find all that is stored by now, which in a bucket it otherwise may not.
+    pub fn look_now(&mut self) -> Result<(), TrainerError> {
+        Ok(self.intake.look_now()?)
+    }
+
     /// Whether it has taken in the last of a worker's shards.
     pub fn is_done_with(&self, worker: WorkerId) -> bool {
         self.intake.is_done_with(worker)

@@ -82,7 +82,7 @@ impl<G: Game> Learner<G> {
             && let Ok(Some(bytes)) = self.store.read(Item::Model(version))
             && ModelFile::from_bytes(&bytes).is_ok()
         {
-            return Ok(Model { version, bytes: bytes.into() });
+            return Ok(Model::new(version, bytes.into()));
         }
         self.ledger.status.promoted = Some(self.shelf.next_model());
         self.keep()

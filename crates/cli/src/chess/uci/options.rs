@@ -10,7 +10,7 @@ use game_rules::{Chess, NoSetup};
 use network::Device;
 
 use crate::arguments::Uci;
-use crate::{Config, Layer, Registration};
+use crate::{Config, Layer, Registration, UsageError};
 
 const NAMES: [&str; 8] = ["model", "device", "batch", "multipv", "move overhead", "hash", "ponder", "uci_showwdl"];
 const BATCH: RangeInclusive<u32> = 0..=4096;
@@ -72,7 +72,7 @@ impl Options {
             "hash" => self.hash = spin(HASH)?,
             "ponder" => check().map(drop)?,
             "uci_showwdl" => self.show_wdl = check()?,
-            _ => return Err(crate::error::unknown("option", &excerpt(&name), NAMES)),
+            _ => return Err(UsageError::unknown("option", &excerpt(&name), NAMES)),
         }
         Ok(["model", "device", "batch"].contains(&name.as_str()))
     }

@@ -12,7 +12,7 @@ use mcts::Decision;
 
 use self::sitting::Sitting;
 use super::move_table::move_table;
-use crate::arguments::Play;
+use crate::arguments::{Play, read_position};
 use crate::lines::{lines, too_long};
 use crate::models::Loaded;
 use crate::output::{log, print};
@@ -42,10 +42,7 @@ pub(crate) fn play<G: Notation>(game: &Registration<G>, arguments: &Play) -> Res
     let clock = || SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default().as_millis() as u64 % 1_000_000;
     let seed = arguments.settings.seed.unwrap_or_else(clock);
     let legs = match &arguments.position {
-        Some(text) => {
-            let start = G::parse_position(text).map_err(|error| UsageError::of(format!("--position: {error}")))?;
-            vec![Leg { start, first: Seat::new(0) }]
-        }
+        Some(text) => vec![Leg { start: read_position(text)?, first: Seat::new(0) }],
         None => G::series(&config.rules, &mut seeded(&[seed])),
     };
     let start = &legs.first().context("the game has no rounds")?.start;

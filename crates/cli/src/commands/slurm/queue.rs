@@ -63,7 +63,7 @@ impl Queue {
 
 /// The same for every way of writing an address, and before and after the run is made.
 pub(super) fn resolved(run: &Path) -> PathBuf {
-    if let Some(address) = run.to_str().filter(|address| address.contains("://")) {
+    if let Some(address) = crate::runs::as_url(run) {
         return address.trim_end_matches('/').into();
     }
     let whole = std::path::absolute(run).unwrap_or_else(|_| run.to_owned());

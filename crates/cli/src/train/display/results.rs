@@ -11,7 +11,7 @@ use super::{Display, Ending, each_device};
 use crate::crew::report_json;
 use crate::outcome::{outcome_json, outcome_text};
 use crate::output::{grouped, print, rounded};
-use crate::shell::quoted;
+use crate::shell::{invocation, quoted};
 use crate::train::run::Run;
 use crate::train::strength::Standings;
 
@@ -94,12 +94,7 @@ impl Display {
                 grouped(outcome.games as f64)
             )
         }));
-        // `cargo xtask` leaves its name in the environment of the binary that it becomes.
-        let tabula = if std::env::var("CARGO_PKG_NAME").is_ok_and(|name| name == "xtask") {
-            "cargo xtask tabula"
-        } else {
-            "tabula"
-        };
+        let tabula = invocation();
         let (folder, train) = (quoted(run.store.address()), if crew.is_some() { "train" } else { "trainer" });
         lines.push(format!("The model is {model}.\n\nNext:"));
         lines.push(match ending {
@@ -111,6 +106,7 @@ impl Display {
             G::NAME,
             run.config.strength.opponents.last().map_or("random", String::as_str)
         ));
+        lines.push(format!("  {tabula} play {} --model {folder}   # play it yourself", G::NAME));
         lines.push(format!("  {tabula} analyze {folder} --positions -   # ask it about positions"));
         print(lines.join("\n")).ok();
     }

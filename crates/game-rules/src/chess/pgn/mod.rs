@@ -16,10 +16,10 @@ pub use self::reader::Reader;
 pub use self::writer::write;
 
 /// The longest line, in bytes.
-pub const LONGEST_LINE: usize = 1 << 20;
+const LONGEST_LINE: usize = 1 << 20;
 /// The most variations within one another.
-pub const DEEPEST_NESTING: usize = 256;
+const DEEPEST_NESTING: usize = 256;
 /// The most plies in a main line.
-pub const MOST_PLIES: usize = 20_000;
+const MOST_PLIES: usize = 20_000;
 /// The most bytes in all the tags of a game.
-pub const LONGEST_TAGS: usize = 1 << 16;
+const LONGEST_TAGS: usize = 1 << 16;
