@@ -92,7 +92,7 @@ fn run(command: &mut Command) -> Result<()> {
 fn build() -> Result<()> {
     provide()?;
     if !binary("tabula")?.exists() {
-        eprintln!("The first build takes about six minutes, most of it for the bindings to libtorch.");
+        eprintln!("The first build takes about seven minutes on two cores, most of it for the bindings to libtorch.");
     }
     run(cargo("build").args(WORKSPACE))
 }

@@ -38,7 +38,7 @@ impl View<Blob> for Table {
         let width = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
         let mut lines = vec![
             format!("{} each, {trump}", counted(round.cards() as f64, "card")),
-            style(format!("  {:width$}  bid  won  this trick  last trick", "")).dim().to_string(),
+            style(format!("  {:width$}  bid  won  this trick  before", "")).dim().to_string(),
         ];
         for seat in Seat::all(seats) {
             let card_in = |trick: &[Card]| {

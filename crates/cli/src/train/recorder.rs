@@ -19,13 +19,26 @@ const GAP_SECONDS: [f64; 2] = [2.0, 300.0];
 /// The points in which a resumed run looks for its last rating.
 const RATING_REACH: u32 = 50;
 
+/// The run's seconds and games at the last two points, the later second.
+struct Marks([(f64, u64); 2]);
+
+impl Marks {
+    /// Adds a point, and gives the games a minute up to it. A run's closing point can come just after another, and
+    /// is then measured from the one before.
+    fn rate(&mut self, seconds: f64, games: u64) -> f64 {
+        let [earlier, last] = self.0;
+        self.0 = [last, (seconds, games)];
+        let (then, games_then) = if seconds - last.0 < GAP_SECONDS[0] { earlier } else { last };
+        60.0 * (games - games_then) as f64 / (seconds - then).max(1e-3)
+    }
+}
+
 pub(super) struct Recorder {
     store: RunStore,
     monitor: Monitor,
     /// What has been measured for the next point, which has this number.
     next: (Point, u32),
-    /// The run's seconds and games at the last point.
-    last: (f64, u64),
+    marks: Marks,
     rating: Option<Standing>,
 }
 
@@ -36,7 +49,8 @@ impl Recorder {
         let (earlier, _) = store.metrics::<Point>(number.saturating_sub(RATING_REACH))?;
         let rating = earlier.into_iter().rev().find_map(|mut point| point.strength.pop());
         let next = (Point { trainer_plays: plays, ..Point::default() }, number);
-        Ok(Self { store, monitor, next, last: (learner.status().seconds, learner.status().games), rating })
+        let marks = Marks([(learner.status().seconds, learner.status().games); 2]);
+        Ok(Self { store, monitor, next, marks, rating })
     }
 
     pub fn losses(&mut self, training: Option<Losses>, held_out: Option<Losses>) {
@@ -57,20 +71,18 @@ impl Recorder {
 
     pub fn is_due<G: Game>(&self, learner: &Learner<G>) -> bool {
         let seconds = learner.status().seconds;
-        seconds - self.last.0 >= (GAP_SHARE * seconds).clamp(GAP_SECONDS[0], GAP_SECONDS[1])
+        seconds - self.marks.0[1].0 >= (GAP_SHARE * seconds).clamp(GAP_SECONDS[0], GAP_SECONDS[1])
     }
 
     /// Stores a point, with the reports of the workers that are at work.
     pub fn record<G: Game>(&mut self, learner: &Learner<G>, workers: &[WorkerReport]) -> Result<()> {
         let (status, load, progress) = (learner.status(), self.monitor.load(), learner.progress());
-        let (then, games_then) = std::mem::replace(&mut self.last, (status.seconds, status.games));
         let fresh = Point { trainer_plays: self.next.0.trainer_plays, ..Point::default() };
         let mut point = std::mem::replace(&mut self.next.0, fresh);
         (point.seconds, point.iteration, point.steps) = (rounded(status.seconds, 2), status.iterations, status.steps);
         (point.games, point.samples, point.progress) = (status.games, status.samples, rounded(progress, 4));
         point.seconds_left = (progress > 0.0).then(|| (learner.budget().seconds * (1.0 / progress - 1.0)).round());
-        point.games_per_minute =
-            rounded(60.0 * (status.games - games_then) as f64 / (status.seconds - then).max(1.0), 1);
+        point.games_per_minute = rounded(self.marks.rate(status.seconds, status.games), 1);
         (point.cpu_percent, point.gpu_percent) = (rounded(load.cpu, 1), load.gpu.and_then(|gpu| gpu.busy));
         (point.trainer_waiting, point.workers) = (rounded(status.pace.waiting, 3), workers.len());
         let active: Vec<_> = workers.iter().filter(|report| report.evaluations_per_second > 0.0).collect();
@@ -108,5 +120,17 @@ impl Recorder {
             "rating": self.rating,
         });
         Ok(self.store.set_training_stats(format!("{stats:#}\n").as_bytes())?)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn steady_play_has_one_rate_however_soon_the_run_closes() {
+        let mut marks = Marks([(0.0, 0); 2]);
+        let rates = [(4.0, 40), (8.0, 80), (8.5, 85)].map(|(seconds, games)| marks.rate(seconds, games));
+        assert_eq!((rates, Marks([(0.0, 0); 2]).rate(0.5, 5)), ([600.0; 3], 600.0));
     }
 }
