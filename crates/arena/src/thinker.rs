@@ -46,26 +46,22 @@ impl<'a, G: Game> Thinker<'a, G> {
         let since = earlier.and_then(|earlier| game.moves.strip_prefix(&earlier.moves[..]));
         since.into_iter().flatten().for_each(|&played| self.search.advance(played));
         self.search.start_among(&game.end(), among, &mut self.random);
-        while !self.search.is_done() {
-            self.evaluate()?;
-        }
-        Ok(())
+        self.finish_search()
     }
 
     /// Makes about one batch of simulations, and at most `most`.
     pub fn step(&mut self, most: u32) -> Result<(), EvaluatorError> {
         self.search.extend((self.search.visits() / TREE_PARTS).clamp(1, self.config.leaves).min(most));
-        while !self.search.is_done() {
-            self.evaluate()?;
-        }
-        Ok(())
+        self.finish_search()
     }
 
-    fn evaluate(&mut self) -> Result<(), EvaluatorError> {
-        self.leaves.gather(0, &mut self.search, &mut self.random);
-        self.leaves.submit(&mut self.port)?;
-        self.leaves.receive(&mut self.port)?;
-        self.leaves.absorb(0, &mut self.search);
+    fn finish_search(&mut self) -> Result<(), EvaluatorError> {
+        while !self.search.is_done() {
+            self.leaves.gather(0, &mut self.search, &mut self.random);
+            self.leaves.submit(&mut self.port)?;
+            self.leaves.receive(&mut self.port)?;
+            self.leaves.absorb(0, &mut self.search);
+        }
         Ok(())
     }
 

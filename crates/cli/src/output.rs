@@ -7,6 +7,21 @@ pub(crate) fn print(line: impl Display) -> io::Result<()> {
     writeln!(io::stdout(), "{line}")
 }
 
+/// Fails as [`print()`] would if the reader has gone, for a command that may have nothing more to print.
+pub(crate) fn check_reader() -> io::Result<()> {
+    #[cfg(unix)]
+    {
+        use rustix::event::{PollFd, PollFlags, Timespec, poll};
+        let stdout = io::stdout();
+        let mut polled = [PollFd::new(&stdout, PollFlags::empty())];
+        let gone = PollFlags::ERR | PollFlags::HUP;
+        if poll(&mut polled, Some(&Timespec::default())).is_ok() && polled[0].revents().intersects(gone) {
+            return Err(io::ErrorKind::BrokenPipe.into());
+        }
+    }
+    Ok(())
+}
+
 pub(crate) fn log(line: impl Display) {
     writeln!(io::stderr(), "{line}").ok();
 }

@@ -122,6 +122,7 @@ fn closed_pipe_ends_any_command_quietly() {
     let of_run = [
         "inspect",
         "watch",
+        "watch --json",
         "watch --json --once",
         "report",
         "export",

@@ -172,3 +172,17 @@ fn shard_of_very_many_like_games_reads_back() {
     let shard = shard(2_000_000);
     assert!(Shard::from_bytes(&shard.to_bytes().unwrap()) == Ok(shard));
 }
+
+#[test]
+fn new_trainer_removes_what_a_killed_one_left_but_not_what_a_worker_is_writing() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = RunStore::create(folder.path(), "chess").unwrap();
+    let files = ["checkpoints/00000001.safetensors#1", "shards/000000/00000000.shard#1", "models/my #1 model"];
+    let paths = files.map(|file| folder.path().join(file));
+    for path in &paths {
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, "half").unwrap();
+    }
+    let _lease = Lease::take(&store, || {}).unwrap();
+    assert_eq!(paths.map(|path| path.exists()), [false, true, true]);
+}

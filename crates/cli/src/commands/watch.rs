@@ -12,7 +12,7 @@ use super::worker_table::worker_table;
 use crate::arguments::Watch;
 use crate::halt;
 use crate::metrics::{Curve, History, curves, troubles};
-use crate::output::{counted, print, printable};
+use crate::output::{check_reader, counted, print, printable};
 
 const REFRESH: Duration = Duration::from_secs(1);
 const BARS: [char; 8] = ['▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
@@ -47,6 +47,7 @@ pub(crate) fn watch(arguments: &Watch) -> Result<()> {
             return Ok(());
         }
         std::thread::sleep(REFRESH);
+        check_reader()?;
     }
 }
 
