@@ -1,159 +1,109 @@
-//! `perft`, `analyze`, `match`, `tournament` and `grade` as a user meets them.
+//! `play` and the table of `analyze`, as a person meets them.
 
+#[allow(dead_code, reason = "python-chess is not needed here")]
+mod peers;
+#[allow(dead_code, reason = "nothing is trained here")]
 mod sandbox;
-
-use std::fs;
-use std::io::{BufRead, BufReader, Write};
+mod terminal;
 
 use sandbox::Sandbox;
-use serde_json::Value;
+use terminal::Terminal;
 
-fn column(answer: &Value, field: &str) -> Vec<Value> {
-    answer["moves"].as_array().unwrap().iter().map(|entry| entry[field].clone()).collect()
-}
+const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures");
+const BLOB: &str =
+    r#"{"players":4,"cards":3,"trump":"S","hand":["AS","TH"],"bids":[1,0,1,0],"plays":["KD","2D","9D","3C"]}"#;
 
-fn visits(answer: &Value) -> u64 {
-    column(answer, "visits").iter().filter_map(Value::as_u64).sum()
-}
-
-#[test]
-fn perft_ends_with_the_count() {
-    let sandbox = Sandbox::new();
-    for (words, count) in
-        [("chess --depth 3", "8902"), ("chess --depth 0", "1"), ("connect-four --depth 1 --position 111111", "6")]
-    {
-        assert_eq!(sandbox.ok(&format!("perft {words}")).out.lines().last(), Some(count));
-    }
-    sandbox.refused("perft chess --depth 1 --position 8/8", 2, "8 ranks");
-    sandbox.refused("perft go --depth 1", 2, "blob, connect-four, chess");
+fn played(flags: &str, typed: &str) -> String {
+    let ran = Sandbox::new().fed(&format!("play {flags} --seed 1 --device cpu"), typed.as_bytes());
+    assert_eq!(ran.status, Some(0), "{}", ran.err);
+    ran.out
 }
 
 #[test]
-fn analyze_answers_every_line_in_order() {
-    let sandbox = Sandbox::new();
-    sandbox.train("connect-four");
-    let words = "analyze runs/connect-four --positions - --json --simulations";
-    let input = format!("start\n\n121212 with a note\n48\n1212121\n{}\n111111", "1".repeat(20_000));
-    let ran = sandbox.fed(&format!("{words} 50"), input.as_bytes());
-    let answers = ran.json();
-    assert_eq!((ran.status, answers.len(), visits(&answers[0])), (Some(1), 6, 50));
-    assert!(answers[1]["best"] == "1" && answers[1]["moves"][0]["value"] == 1.0);
-    for (answer, (line, cause)) in answers[2..].iter().zip([(4, "not a column"), (5, "over"), (6, "limit")]) {
-        assert!(answer["line"] == line && answer["error"].as_str().unwrap().contains(cause), "{answer}");
-    }
-    assert_eq!(column(&answers[5], "move"), ["2", "3", "4", "5", "6", "7"]);
-
-    let policy = |input: &[u8]| sandbox.fed(&format!("{words} 0"), input).json();
-    let clean = policy(b"44\nx\n4453\n");
-    assert!(column(&clean[0], "value").iter().all(Value::is_null) && visits(&clean[0]) == 0);
-    let utf16: Vec<u8> = "\u{feff}44\r\nx\r\n4453".encode_utf16().flat_map(u16::to_be_bytes).collect();
-    for untidy in [&b"\xef\xbb\xbf44\r\nx\r\n4453\r\n"[..], b" 44\t\rx\r4453 caf\xe9\0\r\r", &utf16] {
-        assert_eq!(policy(untidy), clean);
-    }
+fn chess_takes_moves_as_people_type_them_and_undoes_them() {
+    let said = played("chess --simulations 8", "undo\ne5\nE2E4\nundo\n nf3 \r\nundo\ne4\nhint\n");
+    assert!(
+        said.contains("nothing to undo")
+            && said.contains("`e5` is not a legal move. You can play: ")
+            && said.contains("Na3")
+    );
+    assert_eq!(said.matches("1  R  N  B  Q  K  B  N  R").count(), 5, "{said}");
+    assert!(
+        said.contains("3  .  .  .  .  .  N") && said.contains("policy") && said.matches("Tabula: ").count() == 3,
+        "{said}"
+    );
+    assert!(
+        played("chess --simulations 0 --seat 2", "").contains("h  g  f  e  d  c  b  a\nWhite: Tabula. Black: You.")
+    );
 }
 
 #[test]
-fn analyze_answers_a_program_that_waits_for_each_line() {
-    let sandbox = Sandbox::new();
-    sandbox.train("chess");
-    let mut child = sandbox.command("analyze runs/chess --positions - --json --simulations 200").spawn().unwrap();
-    let (mut input, mut output) = (child.stdin.take().unwrap(), BufReader::new(child.stdout.take().unwrap()).lines());
-    for (position, expected) in
-        [("6k1/5ppp/8/8/8/8/8/R3K3 w Q -", r#""best":"a1a8""#), ("4k3/8/8/8/8/8/8/4K2R w K - 0 1", "e1g1")]
-    {
-        writeln!(input, "{position}").unwrap();
-        assert!(output.next().unwrap().unwrap().contains(expected));
-    }
-    drop(input);
-    assert!(child.wait().unwrap().success());
+fn connect_four_ends_with_its_winner() {
+    let said = played("connect-four --position 121212", "9\n1\n2\nundo\n3\n");
+    assert!(said.contains("You can play: ") && said.contains("You win.\nundo or quit> The game is over."), "{said}");
+    assert!(
+        said.contains(" X O . . . . .\n 1 2 3") && said.contains("Tabula: 2\n") && said.contains("Tabula wins."),
+        "{said}"
+    );
 }
 
 #[test]
-fn blob_model_analyses_in_points_and_plays_every_table() {
-    let sandbox = Sandbox::new();
-    sandbox.train("blob");
-    // The mover has bid 1 and won nothing, and the ace of trumps must take one of the last two tricks.
-    let position = r#"{"players":4,"cards":3,"trump":"S","hand":["AS","7D"],"bids":[1,0,1,0],"plays":["2D","KD","9D","3C","4H","5H","6H"]}"#;
-    let answer =
-        sandbox.fed("analyze runs/blob --positions - --json --simulations 97", position.as_bytes()).json().remove(0);
-    assert_eq!((visits(&answer), column(&answer, "move")), (97, vec!["AS".into(), "7D".into()]));
-    assert!(column(&answer, "value").iter().all(|value| (1.0..=11.0).contains(&value.as_f64().unwrap())), "{answer}");
-    for players in 3..=8 {
-        let words = format!(
-            "match blob runs/blob,simulations=0 rule-bot --games 16 --players {players} --cards {} --json",
-            13.min(52 / players)
-        );
-        let outcome = sandbox.ok(&words).json().remove(0);
+fn blob_takes_cards_in_any_spelling_and_shows_only_your_hand() {
+    for card in ["as", "A♠", "10h", "th", "10♥"] {
+        let said = played(&format!("blob --simulations 0 --position {BLOB}"), &format!("{card}\n"));
         assert!(
-            outcome["games"] == 16
-                && outcome["low"].as_f64() < outcome["margin"].as_f64()
-                && outcome["margin"].as_f64() < outcome["high"].as_f64()
+            said.contains("Hand: A♠   10♥\n") && said.contains("Tabula 2: ") && !said.contains("not a legal"),
+            "{said}"
         );
     }
 }
 
 #[test]
-fn match_takes_bots_runs_and_files_and_refuses_the_rest() {
-    let sandbox = Sandbox::new();
-    let model = sandbox.train("connect-four").json()[2]["model"].as_str().unwrap().to_owned();
-    fs::copy(sandbox.path(&model), sandbox.path("alone.safetensors")).unwrap();
-    let outcome =
-        sandbox.ok("match connect-four alone.safetensors,simulations=100 random --games 40 --json").json().remove(0);
+fn full_game_of_blob_has_a_score_sheet_that_adds_up() {
+    let cards: String =
+        "SHCD".chars().flat_map(|suit| "23456789TJQKA".chars().map(move |rank| format!("{rank}{suit}\n"))).collect();
+    let said = played("blob --players 3 --cards 2 --seat 3 --simulations 0", &format!("bid 0\n1\n{cards}").repeat(10));
+    let sheet: Vec<&str> =
+        said.rsplit_once("Round Tabula 1 Tabula 2      You\n").expect(&said).1.lines().take(6).collect();
+    let points = |row: &&str| row.split_whitespace().skip(1).map(|cell| cell.parse().unwrap()).collect::<Vec<u32>>();
+    let rows: Vec<_> = sheet.iter().map(points).collect();
     assert!(
-        outcome["score"].as_f64() > Some(0.7)
-            && outcome["elo"].as_f64() > outcome["low"].as_f64()
-            && outcome["distinct_games"] == 40
+        sheet[5].starts_with("Total")
+            && (0..3).all(|place| rows[..5].iter().map(|row| row[place]).sum::<u32>() == rows[5][place])
     );
-
-    fs::write(sandbox.path(&model), b"torn").unwrap();
-    assert!(
-        sandbox.ok("match connect-four runs/connect-four,simulations=0 random --games 2").err.contains("passed over")
-    );
-    sandbox.refused(&format!("match connect-four {model} random"), 1, "damaged");
-    sandbox.refused("match chess alone.safetensors random", 2, "plays connect-four, not chess");
-    sandbox.refused("match chess rule-bot random", 2, "the choices are random");
-    sandbox.refused("match connect-four alone.safetensors,sims=3 random", 2, "no setting `play.sims`");
-    sandbox.refused("match connect-four alone.safetensors,3 random", 2, "SETTING=VALUE");
-    sandbox.refused("match connect-four alone.safetensors,leaves=0 random", 2, "play.leaves is 0");
-    sandbox.refused("match connect-four alpha-beta random", 2, "needs a depth");
-    sandbox.refused("match connect-four greedy random --sprt 5,-5", 2, "low must be below high");
-    sandbox.refused("match blob random random --players 8", 2, "1 to 6 cards");
-    sandbox.refused("analyze alone.safetensors --positions absent.txt", 2, "cannot read absent.txt");
+    // Your column is what your line of each round's last table earned.
+    let last_tables =
+        said.split("\nRound Tabula 1").map(|round| round.lines().rfind(|line| line.starts_with("  You  ")));
+    for (line, row) in last_tables.zip(&rows[..5]) {
+        let numbers: Vec<u32> = line.unwrap().split_whitespace().filter_map(|cell| cell.parse().ok()).collect();
+        assert_eq!(row[2], if numbers[0] == numbers[1] { 10 + numbers[0] } else { 0 });
+    }
 }
 
 #[test]
-fn match_stops_by_sprt_and_measures_a_gain() {
+fn play_has_colours_and_a_prompt_in_a_real_terminal() {
     let sandbox = Sandbox::new();
-    let outcome = sandbox.ok("match connect-four alpha-beta:4 mcts:5 --sprt -10,50 --json").json().remove(0);
-    assert!(outcome["sprt"] == "passed" && outcome["games"].as_u64() < Some(500), "{outcome}");
-    let outcome = sandbox.ok("match blob rule-bot greedy --baseline random --games 50 --json").json().remove(0);
-    let number = |value: &Value| value.as_f64().unwrap();
-    let difference = number(&outcome["margin"]) - number(&outcome["baseline"]["margin"]);
-    assert!((number(&outcome["gain"]) - difference).abs() < 0.02 && number(&outcome["gain_low"]) > 0.0, "{outcome}");
+    let Some(terminal) = Terminal::open(&sandbox, "play chess --simulations 8") else { return };
+    ["Your move>", "♞", "48;5;137m"].iter().for_each(|text| terminal.await_text(text));
+    terminal.enter("Nf3");
+    terminal.await_text("Tabula: ");
 }
 
 #[test]
-fn tournament_rates_a_runs_models_from_its_anchor() {
-    let sandbox = Sandbox::new();
-    let newest = sandbox.train("connect-four").json()[2]["model_version"].clone();
-    let words = "tournament runs/connect-four --anchor random --with alpha-beta:4 --models 2 --games 40";
-    let rows = sandbox.ok(&format!("{words} --json")).json();
-    assert!(rows.len() == 4 && rows[0]["elo"] == 0.0 && rows[3]["model_version"] == newest && rows[3]["games"] == 120);
-    assert!(rows[1]["low"].as_f64() > rows[3]["elo"].as_f64(), "{rows:?}");
-    assert!(sandbox.ok(words).out.contains("the anchor"));
-}
-
-#[test]
-fn grade_counts_mistakes_and_names_bad_lines() {
-    let sandbox = Sandbox::new();
-    sandbox.train("connect-four");
-    // Any search wins in column 1, which the second line calls a mistake.
-    fs::write(sandbox.path("a.txt"), "\u{feff}121212 9 1 0 0 0 0 0\r\n\r\n# a note\r\n 121212\t0 1 0 0 0 0 0").unwrap();
-    fs::write(sandbox.path("b.txt"), "121212 1\n121212 0 0 0 0 0 0 0\n").unwrap();
-    let ran = sandbox.fed("grade runs/connect-four --positions a.txt b.txt --simulations 9 --json", b"");
-    let counts: Vec<_> = ran.json().iter().map(|row| (row["positions"].clone(), row["mistakes"].clone())).collect();
-    assert_eq!(counts, [(2, 1), (1, 0), (3, 1)].map(|(positions, mistakes)| (positions.into(), mistakes.into())));
-    assert!(ran.status == Some(1) && ran.err.contains("b.txt, line 1: "), "{}", ran.err);
-    sandbox.refused("grade runs/connect-four --positions -", 1, "no solved position");
-    sandbox.refused("grade runs/connect-four --positions a.txt absent.txt", 2, "cannot read absent.txt");
+fn analysis_for_people_shows_the_table_and_names_what_is_impossible() {
+    let lines =
+        format!("{}\n{}\n{}\n", BLOB.to_uppercase(), BLOB.replace("TH", "KD"), BLOB.replace("1,0,1,0", "1,0,1,1"));
+    let ran = Sandbox::new()
+        .fed(&format!("analyze {FIXTURES}/models/blob.safetensors --positions - --simulations 64"), lines.as_bytes());
+    for part in [
+        "3 cards each, trumps ♠",
+        "Hand: A♠   10♥",
+        "points",
+        "Seat 4",
+        "line 2: ",
+        "KD appears twice",
+        "may not bid 1",
+    ] {
+        assert!(ran.out.contains(part), "{part} in {}", ran.out);
+    }
 }

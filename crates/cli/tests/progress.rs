@@ -3,12 +3,15 @@
 #[allow(dead_code, reason = "python-chess is not needed here")]
 mod peers;
 mod sandbox;
+#[allow(dead_code, reason = "nothing is typed here")]
+mod terminal;
 
 use std::fs;
 use std::process::Command;
 
 use sandbox::{Sandbox, TINY};
 use serde_json::Value;
+use terminal::Terminal;
 
 #[test]
 fn training_stats_describe_the_last_iteration() {
@@ -52,6 +55,17 @@ fn metrics_go_on_across_starts_and_tensorboard_reads_the_same() {
         point["steps"] == *step as u64 && (point["games_per_minute"].as_f64().unwrap() - rate).abs() <= 1.0
     };
     assert!(events.len() == points.len() && events.iter().zip(&points).all(same), "{events:?}");
+}
+
+#[test]
+fn watch_follows_a_run_in_a_real_terminal() {
+    let sandbox = Sandbox::new();
+    sandbox.train("connect-four");
+    let Some(terminal) = Terminal::open(&sandbox, "watch runs/connect-four") else { return };
+    terminal.await_text("2 iterations, 24 games");
+    sandbox.train("connect-four");
+    terminal.await_text("4 iterations, 48 games");
+    assert_eq!(terminal.screen().matches("connect-four in runs/connect-four").count(), 1);
 }
 
 #[test]
