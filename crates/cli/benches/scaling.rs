@@ -107,7 +107,7 @@ fn polling(scale: &Scale) -> Result<()> {
     let (mut intake, mut stored) = (Intake::new(store.clone(), Cursors::default(), Duration::MAX), 0);
     let mut poll = || {
         // A bucket is looked at once a second.
-        std::thread::sleep(Duration::from_millis(if store.address().contains("://") { 1000 } else { 10 }));
+        std::thread::sleep(Duration::from_millis(if store.is_remote() { 1000 } else { 10 }));
         let (began, requests) = (Instant::now(), store.requests());
         intake.look()?;
         while intake.next::<ConnectFour>(Source::SelfPlay)?.is_some() {}

@@ -7,11 +7,7 @@ mod sandbox;
 use std::fs;
 use std::process::Command;
 
-use sandbox::{Sandbox, TINY};
-
-const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures");
-const BLOB: &str =
-    r#"{"players":4,"cards":3,"trump":"S","hand":["AS","TH"],"bids":[1,0,1,0],"plays":["KD","2D","9D","3C"]}"#;
+use sandbox::{BLOB, FIXTURES, Sandbox, TINY};
 
 #[test]
 fn inspect_describes_models_checkpoints_and_shards() {

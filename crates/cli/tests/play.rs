@@ -6,12 +6,8 @@ mod peers;
 mod sandbox;
 mod terminal;
 
-use sandbox::Sandbox;
+use sandbox::{BLOB, FIXTURES, Sandbox};
 use terminal::Terminal;
-
-const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures");
-const BLOB: &str =
-    r#"{"players":4,"cards":3,"trump":"S","hand":["AS","TH"],"bids":[1,0,1,0],"plays":["KD","2D","9D","3C"]}"#;
 
 fn played(flags: &str, typed: &str) -> String {
     let ran = Sandbox::new().fed(&format!("play {flags} --seed 1 --device cpu"), typed.as_bytes());

@@ -4,12 +4,10 @@ mod sandbox;
 
 use std::fs;
 
-use sandbox::Sandbox;
-
-const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures");
+use sandbox::{FIXTURES, Sandbox};
 
 #[test]
-fn names_are_read_in_any_case_and_a_file_may_change_nothing() {
+fn names_are_read_in_any_case_and_an_empty_file_lacks_only_its_game() {
     let sandbox = Sandbox::new();
     assert_eq!(sandbox.ok("preset Blob-MCTS").out, sandbox.ok("preset blob-mcts").out);
     let [clean, untidy] = ["connect-four greedy alpha-beta:2", "Connect-Four GREEDY Alpha-Beta:2"]

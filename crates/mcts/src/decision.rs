@@ -3,8 +3,7 @@
 use game_rules::{Game, Random, Values, draw_weighted};
 
 use crate::Method;
-use crate::distribution::sharpen;
-use crate::distribution::softmax;
+use crate::distribution::{sharpen, softmax};
 use crate::tree::{Edge, Tree};
 use crate::tree_search::TreeSearch;
 

@@ -10,6 +10,13 @@ use serde_json::Value;
 pub const TINY: &str = "--threads 2 --set network=mlp:1x16 --set search.simulations=4 --set training.batch_size=32 \
     --set selfplay.max_plies=60 --set strength.final_games=10 --set window.held_out=0.3 --device cpu";
 
+#[allow(dead_code, reason = "only some tests read it")]
+pub const FIXTURES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../fixtures");
+/// A position of Blob, in the second trick.
+#[allow(dead_code, reason = "only some tests read it")]
+pub const BLOB: &str =
+    r#"{"players":4,"cards":3,"trump":"S","hand":["AS","TH"],"bids":[1,0,1,0],"plays":["KD","2D","9D","3C"]}"#;
+
 pub struct Sandbox(tempfile::TempDir, Vec<(String, String)>);
 
 pub struct Ran {

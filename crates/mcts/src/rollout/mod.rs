@@ -14,8 +14,7 @@ use self::belief::Belief;
 use self::playouts::Playouts;
 use self::race::Race;
 use crate::decision::mean;
-use crate::distribution::sharpen;
-use crate::distribution::softmax;
+use crate::distribution::{sharpen, softmax};
 use crate::{Decision, Evaluation, Leaf, RootMove, SearchConfig};
 
 #[derive(Clone, Copy, PartialEq)]

@@ -74,7 +74,8 @@ impl RunStore {
     }
 
     /// Whether it is in a bucket, which is looked at only once a second.
-    pub(crate) fn is_remote(&self) -> bool {
+    #[doc(hidden)]
+    pub fn is_remote(&self) -> bool {
         self.backend.is_remote()
     }
 
