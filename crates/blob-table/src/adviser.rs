@@ -34,7 +34,7 @@ pub struct Adviser {
 
 impl Adviser {
     /// The settings of a search that an adviser sets itself.
-    pub const OWN_SETTINGS: [&str; 4] = ["method", "simulations", "early_stop", "rollout_depth"];
+    pub const OWN_SETTINGS: [&str; 5] = ["method", "simulations", "early_stop", "rollout_depth", "rollout_evaluations"];
 
     /// The engine's model, which reads `encoder`. Each choice is played out in `search.worlds` deals, which follow from
     /// `seed`.
@@ -47,6 +47,7 @@ impl Adviser {
         search.method = Method::Rollout;
         search.early_stop = false;
         search.rollout_depth = SearchConfig::default().rollout_depth;
+        search.rollout_evaluations = 0;
         search.check()?;
         Ok(Self { port: engine.port()?, leaves: LeafBatch::new(encoder, engine.config().batch_size), search, seed })
     }

@@ -17,7 +17,8 @@ use replay::RunStore;
 use crate::arguments::Settings;
 use crate::device::choose_device;
 use crate::error::UsageError;
-use crate::output::{log, warn};
+use crate::model::warn_of_other_setup;
+use crate::output::log;
 
 // The settings that only some commands read. Each command lists those that it reads.
 pub(crate) const RULES: &str = "rules.";
@@ -93,10 +94,7 @@ impl<'a, G: Game> PlaySettings<'a, G> {
 
     /// A player for games under these settings' rules. It warns if the model was trained on others.
     pub fn player(&self, model: LoadedModel) -> Result<MctsPlayer<G>> {
-        let start = G::start(&self.config.rules, &mut seeded(&[]));
-        if let Some(warning) = model.rules.warning(&start) {
-            warn(warning);
-        }
+        warn_of_other_setup::<G>(&model.rules, &self.config.rules);
         self.player_for_positions(model)
     }
 

@@ -23,7 +23,7 @@ mod encoder;
 mod sparse;
 mod spec;
 
-pub use blob::{BlobEncoder, BlobProspectEncoder, BlobTokenEncoder};
+pub use blob::{BlobEncoder, BlobProspectEncoder, BlobStakesEncoder, BlobTokenEncoder};
 pub use chess::{ChessEncoder, ChessFeatureEncoder, ChessPieceEncoder};
 pub use connect_four::{ConnectFourEncoder, ConnectFourPatternEncoder};
 pub use dice_race::DiceRaceEncoder;

@@ -2,7 +2,7 @@
 
 use arena::{CountingBot, RuleBot};
 use console::{Alignment, pad_str, style};
-use encoding::{BlobEncoder, BlobProspectEncoder, BlobTokenEncoder};
+use encoding::{BlobEncoder, BlobProspectEncoder, BlobStakesEncoder, BlobTokenEncoder};
 use game_rules::blob::{Card, Move, Schedule, Setup, Suit, most_cards};
 use game_rules::{Blob, Game, Seat, Status};
 use serde_json::{Value, json};
@@ -13,6 +13,7 @@ use crate::{Registration, SetupRules, View};
 pub fn blob() -> Registration<Blob> {
     Registration::new(BlobEncoder, include_str!("../presets/blob.ron"))
         .preset("blob-mcts", include_str!("../presets/blob-mcts.ron"))
+        .encoder(BlobStakesEncoder)
         .encoder(BlobTokenEncoder)
         .encoder(BlobProspectEncoder)
         .bot("rule-bot", RuleBot)
@@ -20,7 +21,7 @@ pub fn blob() -> Registration<Blob> {
         .heuristic(arena::blob::nearness_to_bid)
         .model(include_bytes!("../../../fixtures/models/blob.safetensors"))
         .setup(SetupRules {
-            training_only: &["rules.other_tables", "rules.fixed_cards"],
+            training_only: &["rules.other_tables", "rules.other_rules", "rules.fixed_cards"],
             adjust: fit_cards,
             named_sets: Setup::named_sets().map(|(name, setup)| (name, house_rules_of(&setup))).into(),
         })

@@ -4,6 +4,9 @@ use std::sync::LazyLock;
 
 use pulp::{Arch, Simd, WithSimd};
 
+/// The widest vector of any instruction set, in fp32 numbers.
+pub(crate) const WIDEST_VECTOR: usize = 16;
+
 /// The kernels of one instruction set that this processor has.
 #[derive(Clone, Copy, Debug)]
 pub struct Kernels(Arch);

@@ -43,7 +43,7 @@ impl Kernels {
 
 /// Returns the largest logit, and the sum of the exponentials once that one has been subtracted from all.
 #[inline(always)]
-pub(crate) fn softmax(logits: &mut [f32], scale: f32) -> (f32, f32) {
+fn softmax(logits: &mut [f32], scale: f32) -> (f32, f32) {
     let (groups, rest) = logits.as_chunks_mut::<GROUP>();
     let mut last_group: [f32; GROUP] = std::array::from_fn(|lane| *rest.get(lane).unwrap_or(&f32::NEG_INFINITY));
 
@@ -74,7 +74,7 @@ pub(crate) fn softmax(logits: &mut [f32], scale: f32) -> (f32, f32) {
 
 /// This is one instruction, where `f32::max` takes several.
 #[inline(always)]
-fn larger(one: f32, other: f32) -> f32 {
+pub(crate) fn larger(one: f32, other: f32) -> f32 {
     if other > one { other } else { one }
 }
 
@@ -88,7 +88,7 @@ fn exponentiate(group: &mut [f32; GROUP], largest: f32, scale: f32, totals: &mut
 
 /// `e^x` for `x <= 0`, as `2^n * e^r` with a whole `n` and a small `r`.
 #[inline(always)]
-fn exp(x: f32) -> f32 {
+pub(crate) fn exp(x: f32) -> f32 {
     let shifted = x * LOG2_E + ROUNDING_SHIFT;
     let n = shifted - ROUNDING_SHIFT;
     let r = x - n * LN_2;

@@ -15,15 +15,19 @@
 
 mod aligned;
 mod attention;
+mod dense;
 mod dispatch;
 mod elementwise;
 mod exponential;
+mod layer_norm;
 mod matrix;
 mod quantised;
 mod table;
 mod tile;
 
+pub use attention::{Attended, Sequences};
 pub use dispatch::Kernels;
+pub use layer_norm::Normalised;
 pub use matrix::{Matrix, transpose};
 pub use quantised::QuantisedTable;
 pub use table::RowGroups;

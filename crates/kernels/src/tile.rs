@@ -5,7 +5,8 @@ use bytemuck::Pod;
 /// The most vectors in a tile. A processor needs about this many independent sums to keep its multipliers busy.
 pub(crate) const MAX_VECTORS: usize = 8;
 
-/// Evaluates `$body` with the constant `$constant` set to `$vectors`, which is from 1 to [`MAX_VECTORS`].
+/// Evaluates `$body` with the constant `$constant` set to `$vectors`, which is from 1 to [`MAX_VECTORS`], or is
+/// one of the counts that follow a semicolon.
 macro_rules! with_constant {
     ($constant:ident = $vectors:expr => $body:expr) => {
         with_constant!($constant = $vectors => $body; 1 2 3 4 5 6 7 8)
@@ -16,7 +17,7 @@ macro_rules! with_constant {
                 const $constant: usize = $count;
                 $body
             })*
-            _ => unreachable!("a tile has 1 to 8 vectors"),
+            _ => unreachable!("there is a kernel for every size of tile"),
         }
     };
 }

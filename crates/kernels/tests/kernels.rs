@@ -1,6 +1,6 @@
 //! The kernels of every instruction set that this processor has agree with plain loops.
 
-use kernels::{Kernels, RowGroups, transpose};
+use kernels::{Kernels, RowGroups, Sequences, transpose};
 use proptest::prelude::*;
 
 /// Numbers from -1 to 1, of which about a third are 0.
@@ -28,7 +28,7 @@ proptest! {
     #![proptest_config(ProptestConfig::with_cases(64))]
 
     #[test]
-    fn product_is_the_sum_over_the_inner_dimension(rows in 0..5_usize, inner in 1..200_usize, columns in 1..300_usize) {
+    fn product_is_the_sum_over_the_inner_dimension(rows in 1..15_usize, inner in 1..200_usize, columns in 1..300_usize) {
         let left = numbers(rows * inner, 0);
         let right = numbers(inner * columns, 1);
         let mut expected = numbers(rows * columns, 2);
@@ -44,6 +44,14 @@ proptest! {
                 matrix.add_product(&left, &mut sums);
                 assert_near(&sums, &expected, 1e-3);
             }
+
+            let mut sums = numbers(rows * columns, 2);
+            kernels.add_dense_product(&left, &right, columns, &mut sums);
+            assert_near(&sums, &expected, 1e-3);
+
+            let mut sums = numbers(rows * columns, 2);
+            kernels.add_transposed_product(&transpose(&left, inner), &right, columns, &mut sums);
+            assert_near(&sums, &expected, 1e-3);
         }
     }
 
@@ -153,15 +161,13 @@ fn layer_norm_centres_and_scales_each_row() {
         expected.extend(row.iter().map(|number| (number - mean) / (variance + 0.1).sqrt()));
     }
     for kernels in Kernels::all() {
-        let mut normalised = rows.clone();
-        kernels.layer_norm(&mut normalised, 48, 0.1);
-        assert_near(&normalised, &expected, 1e-5);
+        assert_near(&kernels.layer_norm(&rows, 48, 0.1).rows, &expected, 1e-5);
     }
 }
 
 #[test]
 fn attention_weighs_values_by_the_softmax_of_queries_times_keys() {
-    let (tokens, width, head_size) = (11, 48, 16);
+    let (tokens, width, head_size) = (19, 48, 16);
     let projected = numbers(tokens * 3 * width, 0);
     let part = |token: usize, part: usize, column: usize| projected[(3 * token + part) * width + column];
 
@@ -175,8 +181,47 @@ fn attention_weighs_values_by_the_softmax_of_queries_times_keys() {
         }
     }
     for kernels in Kernels::all() {
-        let mut outputs = vec![0.0; tokens * width];
-        kernels.add_attention(&projected, width, head_size, &mut outputs);
-        assert_near(&outputs, &expected, 1e-5);
+        let sequences = Sequences { projected: &projected, lengths: &[tokens], width, head_size };
+        assert_near(&kernels.attention(sequences).outputs, &expected, 1e-5);
+    }
+}
+
+/// Checks the `gradient` of the dot product of a function's outputs with `of_outputs`, against finite differences.
+fn assert_is_gradient(gradient: &[f32], function: impl Fn(&[f32]) -> Vec<f32>, inputs: &[f32], of_outputs: &[f32]) {
+    const STEP: f32 = 0.01;
+    for index in (0..inputs.len()).step_by(37) {
+        let outputs_at = |step: f32| {
+            let mut moved = inputs.to_vec();
+            moved[index] += step;
+            function(&moved)
+        };
+        let changes = outputs_at(STEP).into_iter().zip(outputs_at(-STEP)).map(|(above, below)| above - below);
+        let change: f32 = changes.zip(of_outputs).map(|(change, of_output)| change * of_output).sum();
+        assert_near(&[gradient[index]], &[change / (2.0 * STEP)], 2e-3);
+    }
+}
+
+#[test]
+fn gradient_of_layer_norm_agrees_with_finite_differences() {
+    let rows = numbers(9 * 48, 0);
+    let of_normalised = numbers(rows.len(), 1);
+    for kernels in Kernels::all() {
+        let mut gradient = vec![0.0; rows.len()];
+        kernels.layer_norm_backward(&kernels.layer_norm(&rows, 48, 0.1), &of_normalised, &mut gradient);
+        assert_is_gradient(&gradient, |rows| kernels.layer_norm(rows, 48, 0.1).rows, &rows, &of_normalised);
+    }
+}
+
+#[test]
+fn gradient_of_attention_agrees_with_finite_differences() {
+    fn sequences(projected: &[f32]) -> Sequences<'_> {
+        Sequences { projected, lengths: &[18, 1, 0, 5], width: 32, head_size: 16 }
+    }
+    let projected = numbers(24 * 3 * 32, 0);
+    let of_outputs = numbers(24 * 32, 1);
+    for kernels in Kernels::all() {
+        let attended = kernels.attention(sequences(&projected));
+        let gradient = kernels.attention_backward(sequences(&projected), &attended, &of_outputs);
+        assert_is_gradient(&gradient, |moved| kernels.attention(sequences(moved)).outputs, &projected, &of_outputs);
     }
 }

@@ -105,6 +105,8 @@ pub struct SearchConfig {
     pub one_ply_decay: f32,
     /// The number of decisions in a playout of "rollout". After them, the network's value is taken as the result.
     pub rollout_depth: u32,
+    /// The most evaluations that "rollout" may spend on a move, which bounds its time. With 0 there is no such limit.
+    pub rollout_evaluations: u32,
     /// The number of candidate worlds that "rollout" weighs for each world that it keeps. With 0, all worlds count as
     /// equally likely.
     pub candidates: u32,
@@ -156,6 +158,7 @@ impl Default for SearchConfig {
             one_ply_gain: 8.0,
             one_ply_decay: 0.05,
             rollout_depth: 1000,
+            rollout_evaluations: 0,
             candidates: 2,
             belief_sharpness: 0.5,
             belief_doubt: 0.05,

@@ -36,9 +36,13 @@ impl SearchConfig {
             }
             "gumbel_moves" | "q_scale" => unless(is_gumbel, "it needs the method gumbel"),
             "one_ply_gain" | "one_ply_decay" => unless(self.method.is_one_ply(), "it needs the method one-ply"),
-            "rollout_depth" | "candidates" | "belief_sharpness" | "belief_doubt" | "prior_gain" | "prior_error" => {
-                unless(is_rollout, "it needs the method rollout")
-            }
+            "rollout_depth"
+            | "rollout_evaluations"
+            | "candidates"
+            | "belief_sharpness"
+            | "belief_doubt"
+            | "prior_gain"
+            | "prior_error" => unless(is_rollout, "it needs the method rollout"),
             "early_stop" => unless(is_gumbel || is_rollout, "it needs the method gumbel or rollout"),
             _ => None,
         }

@@ -36,6 +36,11 @@ impl Body {
         matches!(self, Self::Mlp | Self::Sparse)
     }
 
+    /// Whether its layers are convolutions over a board. That is so of a ResNet and of a spiking network.
+    pub fn is_convolutional(self) -> bool {
+        matches!(self, Self::Resnet | Self::Spiking)
+    }
+
     fn name(self) -> &'static str {
         match self {
             Self::Mlp => "mlp",

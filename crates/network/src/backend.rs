@@ -10,7 +10,7 @@ use crate::{Body, Device, NetworkError, Precision};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Backend {
-    /// Tabula's own kernels, on a CPU in fp32. They evaluate every body, and train MLPs and sparse networks.
+    /// Tabula's own kernels, on a CPU in fp32. They evaluate every body, and train those that have no convolutions.
     Native,
     /// libtorch, which does everything on any device. It needs the feature `torch`.
     Torch,
@@ -20,7 +20,7 @@ impl Backend {
     /// The fastest back end that can evaluate this body.
     pub fn for_inference(device: Device, body: Body, precision: Precision) -> Self {
         // libtorch is the faster for large products if it can use a processor's instructions for bf16.
-        let gains_from_bf16 = !body.is_flat() && precision.on(device) == Precision::Bf16;
+        let gains_from_bf16 = body.is_convolutional() && precision.on(device) == Precision::Bf16;
         if gains_from_bf16 && Self::Torch.is_built_in() {
             return Self::Torch;
         }
@@ -32,7 +32,7 @@ impl Backend {
 
     /// The fastest back end that can train this body.
     pub fn for_training(device: Device, body: Body, precision: Precision) -> Self {
-        if body.is_flat() { Self::for_inference(device, body, precision) } else { Self::Torch }
+        if body.is_convolutional() { Self::Torch } else { Self::for_inference(device, body, precision) }
     }
 
     /// The precision that it computes in when `asked` for one. The result is never `Auto`.

@@ -1,19 +1,22 @@
 //! Starts self-play on each of a machine's devices.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use encoding::Encoder;
 use evaluator::{Engine, Model};
 use game_rules::Game;
+use games::Registration;
 use network::Device;
 use replay::RunStore;
-use selfplay::{Job, WorkerPool};
+use selfplay::{Job, Opponent, WorkerPool};
 
 use crate::config::{Config, MAX_SEARCH_THREADS_PER_GPU};
 use crate::error::{PipelineError, Result};
 use crate::event::{DeviceReport, Event};
 use crate::event_channel::EventSender;
 use crate::machine::cores;
+use crate::models::LoadedModel;
 
 /// The self-play of one device, before it starts.
 pub(crate) struct Assignment<G: Game> {
@@ -23,11 +26,14 @@ pub(crate) struct Assignment<G: Game> {
 
 /// Loads the model on each device, and shares the threads out among them.
 pub(crate) fn assign<G: Game>(
+    game: &Registration<G>,
     config: &Config<G::Setup>,
     encoder: &Arc<dyn Encoder<G>>,
     devices: &[Device],
     model: &Model,
+    events: &EventSender,
 ) -> Result<Vec<Assignment<G>>> {
+    let opponent = load_opponent(game, config, &events.warner())?;
     let all_threads = total_threads(config, devices);
     let mut assignments = Vec::new();
     for (index, &device) in devices.iter().enumerate() {
@@ -36,6 +42,10 @@ pub(crate) fn assign<G: Game>(
         let threads = ((all_threads + index) / devices.len()).max(1);
         let mut job = config.job(encoder.clone(), engine.config(), threads);
         job.device = device.to_string();
+        if let Some(opponent) = &opponent {
+            let engine = config.engine(opponent.model.clone(), device).map_err(|error| on_device(device, error))?;
+            job.opponent = Some(Opponent::new(opponent.encoder(game)?, engine));
+        }
         if config.iterations > 0 && config.selfplay.games_per_thread == 0 {
             // More games in flight than an iteration has would be played by models that are iterations old.
             let most = (config.games_per_iteration as usize).div_ceil(devices.len() * threads);
@@ -44,6 +54,21 @@ pub(crate) fn assign<G: Game>(
         assignments.push(Assignment { job, engine });
     }
     Ok(assignments)
+}
+
+/// The model that the setting `opponent` names, if it names one.
+pub(crate) fn load_opponent<G: Game>(
+    game: &Registration<G>,
+    config: &Config<G::Setup>,
+    warn: &dyn Fn(String),
+) -> Result<Option<LoadedModel>> {
+    if config.opponent.is_empty() {
+        return Ok(None);
+    }
+    let in_setting = |error| PipelineError::usage(format!("opponent: {error}"));
+    let opponent = LoadedModel::of_game(game, Path::new(&config.opponent), warn).map_err(in_setting)?;
+    opponent.encoder(game).map_err(in_setting)?;
+    Ok(Some(opponent))
 }
 
 /// With several GPUs, one core is left to feed each, and one for the learner.

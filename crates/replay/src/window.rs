@@ -11,6 +11,9 @@ use serde::{Deserialize, Serialize};
 use crate::targets::Targets;
 use crate::{GameStats, ReplayError, Sample, Shard, ShardId};
 
+/// Its multiples run through all remainders of any smaller number, such as the size of a shard.
+const SCATTERING_PRIME: u64 = 2_654_435_761;
+
 /// Which samples are trained on, and how their value targets are made.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -181,9 +184,26 @@ impl<G: Game> Window<G> {
         }
         let newest = self.totals[split as usize] - 1;
         let number = newest - random.random_range(0..len);
-
-        let shard_index = self.shards.partition_point(|shard| shard.segment(split).start <= number) - 1;
-        let segment = self.shards[shard_index].segment(split);
+        let segment = self.segment_with(split, number);
         Some(segment.targets.sample((number - segment.start) as usize))
+    }
+
+    /// The training sample whose turn is this, if it is in the window. Each has one turn, below [`total`](Self::total).
+    /// Shards take their turns in the order of their arrival, and the samples of a shard in a scattered order, so that
+    /// those of one game are far apart.
+    pub fn sample_in_turn(&self, turn: u64) -> Option<Sample<'_, G>> {
+        let oldest = self.shards.front()?.segment(Split::Training).start;
+        if !(oldest..self.total()).contains(&turn) {
+            return None;
+        }
+        let segment = self.segment_with(Split::Training, turn);
+        let index = (turn - segment.start) * SCATTERING_PRIME % segment.targets.len() as u64;
+        Some(segment.targets.sample(index as usize))
+    }
+
+    /// The segment of a sample that is in the window.
+    fn segment_with(&self, split: Split, number: u64) -> &Segment<G> {
+        let shard_index = self.shards.partition_point(|shard| shard.segment(split).start <= number) - 1;
+        self.shards[shard_index].segment(split)
     }
 }

@@ -1,12 +1,31 @@
 //! One game in flight, and its record so far.
 
-use evaluator::LeafBatch;
 use game_rules::rand::RngExt;
-use game_rules::{Game, ModelVersion, Random, Status, random_move, random_sensible_move, seeded};
-use mcts::{Decision, Search};
+use game_rules::{Game, ModelVersion, Random, Seat, Status, random_move, random_sensible_move, seeded};
+use mcts::{Decision, Search, SearchConfig};
 use replay::{End, GameRecord, Ply};
 
 use crate::Job;
+use crate::batches::Batches;
+
+/// The seats of a job's [`Opponent`](crate::Opponent) in one game.
+struct OpponentSeats<G: Game> {
+    /// The only seat that is not the opponent's.
+    learner: Seat,
+    /// It has no simulations, so it only fetches the policy.
+    search: Search<G>,
+    /// Whether that search has been started, and its move has not yet been played.
+    is_choosing: bool,
+}
+
+impl<G: Game> OpponentSeats<G> {
+    fn draw(seats: usize, random: &mut Random) -> Box<Self> {
+        let mut policy_alone = SearchConfig::default();
+        policy_alone.simulations = 0;
+        let learner = Seat::new(random.random_range(0..seats));
+        Box::new(Self { learner, search: Search::new(policy_alone), is_choosing: false })
+    }
+}
 
 pub(crate) struct ActiveGame<G: Game> {
     pub search: Search<G>,
@@ -21,6 +40,7 @@ pub(crate) struct ActiveGame<G: Game> {
     searched_plies: u32,
     /// Whether a search has been started whose move has not yet been played.
     is_searching: bool,
+    opponent: Option<Box<OpponentSeats<G>>>,
 }
 
 impl<G: Game> ActiveGame<G> {
@@ -29,6 +49,7 @@ impl<G: Game> ActiveGame<G> {
         let mut random = seeded(&[job.seed, number]);
         let state = G::start(&job.setup, &mut random);
         let opening_moves_left = random.random_range(0..=job.config.opening_plies);
+        let opponent = job.opponent.is_some().then(|| OpponentSeats::draw(state.seats(), &mut random));
         Self {
             search,
             random,
@@ -39,6 +60,7 @@ impl<G: Game> ActiveGame<G> {
             opening_moves_left,
             searched_plies: 0,
             is_searching: false,
+            opponent,
         }
     }
 
@@ -63,28 +85,50 @@ impl<G: Game> ActiveGame<G> {
 
     /// Backs up the evaluations that have come for this game's leaves. `slot` is the game's number in the batch.
     #[inline]
-    pub fn absorb_evaluations(&mut self, slot: usize, leaves: &mut LeafBatch<G>) {
-        let evaluated_by = leaves.absorb(slot, &mut self.search);
+    pub fn absorb_evaluations(&mut self, slot: usize, leaves: &mut Batches<G>) {
+        let evaluated_by = leaves.learner.absorb(slot, &mut self.search);
         self.model = evaluated_by.or(self.model);
+        if let Some((opponent, leaves)) = self.opponent.as_mut().zip(leaves.opponent.as_mut()) {
+            leaves.absorb(slot, &mut opponent.search);
+        }
     }
 
     /// Adds this game's next leaves to the batch, and returns the number of simulations that this made.
     #[inline]
-    pub fn gather_leaves(&mut self, slot: usize, leaves: &mut LeafBatch<G>) -> u32 {
+    pub fn gather_leaves(&mut self, slot: usize, leaves: &mut Batches<G>) -> u32 {
+        if let Some((opponent, leaves)) = self.opponent.as_mut().zip(leaves.opponent.as_mut())
+            && opponent.is_choosing
+        {
+            leaves.gather(slot, &mut opponent.search, &mut self.random);
+            return 0;
+        }
         let simulations_before = self.search.simulations();
-        leaves.gather(slot, &mut self.search, &mut self.random);
+        leaves.learner.gather(slot, &mut self.search, &mut self.random);
         self.search.simulations() - simulations_before
+    }
+
+    /// Whether a search of this game is under way, and needs more evaluations.
+    #[inline]
+    pub fn is_waiting(&self) -> bool {
+        match &self.opponent {
+            Some(opponent) if opponent.is_choosing => !opponent.search.is_done(),
+            _ => self.is_searching && !self.search.is_done(),
+        }
     }
 
     /// Plays moves until a search has work to do. If the game ends first, it returns the record.
     pub fn advance(&mut self, job: &Job<G>) -> Option<GameRecord<G>> {
         loop {
+            if self.is_waiting() {
+                return None;
+            }
             if self.is_searching {
-                if !self.search.is_done() {
-                    return None;
-                }
                 self.is_searching = false;
                 self.play_searched_move(job);
+            } else if let Some(opponent) = self.opponent.as_mut().filter(|opponent| opponent.is_choosing) {
+                opponent.is_choosing = false;
+                let chosen = opponent.search.decide(0.0, &mut self.random).chosen;
+                self.play(chosen, Ply::unsearched(G::move_code(chosen)));
             }
 
             let status = self.state.status();
@@ -102,6 +146,11 @@ impl<G: Game> ActiveGame<G> {
             if is_opening_move || status == Status::Chance {
                 let chosen = random_sensible_move(&self.state, &mut self.random)?;
                 self.play(chosen, Ply::unsearched(G::move_code(chosen)));
+            } else if let Some(opponent) = &mut self.opponent
+                && status != Status::Turn(opponent.learner)
+            {
+                opponent.search.start(&self.state, &mut self.random);
+                opponent.is_choosing = true;
             } else {
                 self.search.start(&self.state, &mut self.random);
                 self.is_searching = true;

@@ -4,6 +4,7 @@ use std::fmt::Display;
 use std::sync::Arc;
 
 use encoding::Encoder;
+use evaluator::Engine;
 use game_rules::Game;
 use mcts::{InvalidSetting, SearchConfig};
 use schemars::JsonSchema;
@@ -66,6 +67,23 @@ impl SelfPlayConfig {
     }
 }
 
+/// A frozen model that plays every seat but one, always with its policy's best move. Its moves are not trained on.
+#[derive(Clone)]
+#[non_exhaustive]
+pub struct Opponent<G: Game> {
+    /// How positions are shown to it.
+    pub encoder: Arc<dyn Encoder<G>>,
+    /// The engine that serves it.
+    pub engine: Arc<Engine>,
+}
+
+impl<G: Game> Opponent<G> {
+    /// The model that this engine serves.
+    pub fn new(encoder: Arc<dyn Encoder<G>>, engine: Arc<Engine>) -> Self {
+        Self { encoder, engine }
+    }
+}
+
 /// What to play, and how.
 #[derive(Clone)]
 #[non_exhaustive]
@@ -78,6 +96,8 @@ pub struct Job<G: Game> {
     pub search: SearchConfig,
     /// How games are varied and stored.
     pub config: SelfPlayConfig,
+    /// If there is one, the learner has one random seat in each game, and this has the others.
+    pub opponent: Option<Opponent<G>>,
     /// The name of the device, for a worker's reports.
     pub device: String,
     /// The number of search threads.
@@ -101,6 +121,7 @@ impl<G: Game> Job<G> {
             setup: G::Setup::default(),
             search: SearchConfig::default(),
             config: SelfPlayConfig::default(),
+            opponent: None,
             device: String::new(),
             threads: 1,
             seed: 0,

@@ -24,6 +24,7 @@
 //! ```
 
 mod active_game;
+mod batches;
 mod error;
 mod game_channel;
 mod job;
@@ -39,7 +40,7 @@ mod worker;
 mod worker_status;
 
 pub use error::SelfPlayError;
-pub use job::{Job, SelfPlayConfig};
+pub use job::{Job, Opponent, SelfPlayConfig};
 pub use play_state::Counts;
 pub use pool::WorkerPool;
 pub use self_play::SelfPlay;

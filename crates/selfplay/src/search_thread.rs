@@ -1,11 +1,12 @@
 //! The loop of one search thread, which keeps many games in flight and batches their leaves.
 
-use evaluator::{Engine, EngineConfig, EvaluatorError, LeafBatch};
+use evaluator::{Engine, EngineConfig, EvaluatorError};
 use game_rules::Game;
 use mcts::Search;
 
 use crate::Job;
 use crate::active_game::ActiveGame;
+use crate::batches::{Batches, Ports};
 use crate::game_channel::GameSender;
 use crate::play_state::PlayState;
 
@@ -16,7 +17,7 @@ const MAX_GAMES_PER_TURN: u32 = 2;
 struct Group<G: Game> {
     /// A slot holds one game after another, and is `None` once the job has no more games to start.
     slots: Vec<Option<ActiveGame<G>>>,
-    leaves: LeafBatch<G>,
+    leaves: Batches<G>,
     /// The slot that has the first turn in the next batch, so that full batches leave out each slot in turn.
     first_slot: usize,
 }
@@ -37,7 +38,7 @@ pub(crate) struct SearchThread<'a, G: Game> {
 impl<G: Game> SearchThread<'_, G> {
     /// Plays until the job has no more games, or until it is told to stop.
     pub fn run(&self, engine: &Engine) -> Result<(), EvaluatorError> {
-        let mut port = engine.port()?;
+        let mut ports = Ports::open(self.job, engine)?;
         let mut groups = self.start_groups(engine.config());
         while !groups.is_empty() {
             for group in &mut groups {
@@ -45,9 +46,9 @@ impl<G: Game> SearchThread<'_, G> {
                 if !goes_on {
                     return Ok(());
                 }
-                group.leaves.receive(&mut port)?;
+                group.leaves.receive(&mut ports)?;
                 self.fill_batch(group);
-                group.leaves.submit(&mut port)?;
+                group.leaves.submit(&mut ports)?;
             }
             groups.retain(|group| group.slots.iter().any(Option::is_some));
         }
@@ -71,7 +72,7 @@ impl<G: Game> SearchThread<'_, G> {
             for _ in 0..size {
                 slots.push(self.start_first_game());
             }
-            let leaves = LeafBatch::new(self.job.encoder.clone(), config.batch_size);
+            let leaves = Batches::new(self.job, config.batch_size);
             groups.push(Group { slots, leaves, first_slot: 0 });
         }
         groups
@@ -109,7 +110,7 @@ impl<G: Game> SearchThread<'_, G> {
             if let Some(game) = slot {
                 game.absorb_evaluations(index, &mut group.leaves);
             }
-            if !group.leaves.is_full() {
+            if !group.leaves.learner.is_full() {
                 self.take_turn(slot, index, &mut group.leaves, &mut work);
                 group.first_slot = (index + 1) % slot_count;
             }
@@ -122,7 +123,7 @@ impl<G: Game> SearchThread<'_, G> {
         &self,
         slot: &mut Option<ActiveGame<G>>,
         index: usize,
-        leaves: &mut LeafBatch<G>,
+        leaves: &mut Batches<G>,
         work: &mut SearchWork,
     ) {
         let mut games_ended = 0;
@@ -145,7 +146,7 @@ impl<G: Game> SearchThread<'_, G> {
 
             let simulations = game.gather_leaves(index, leaves);
             work.simulations += u64::from(simulations);
-            if !game.search.is_done() {
+            if game.is_waiting() {
                 return;
             }
         }

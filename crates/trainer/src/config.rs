@@ -14,6 +14,9 @@ pub struct TrainingConfig {
     /// The mean number of times that a sample is trained on, which --epochs also sets. The trainer waits for more games
     /// rather than exceed it.
     pub reuse: f64,
+    /// Whether each sample has its first use in turn, soon after it arrives, and only its other uses are drawn at random.
+    /// Random draws alone miss many samples if `reuse` is low.
+    pub in_turn: bool,
     /// The learning rate at its peak. It falls in a straight line to 0 over the budget.
     pub learning_rate: f64,
     /// If this is above 0, Muon updates the matrices within the network's towers, at this multiple of the learning
@@ -41,6 +44,7 @@ impl Default for TrainingConfig {
         Self {
             batch_size: 512,
             reuse: 3.0,
+            in_turn: false,
             learning_rate: 0.002,
             muon: 0.0,
             warmup_steps: 50,

@@ -1,5 +1,7 @@
 //! The loss and its gradient with the native back end.
 
+use std::ops::Range;
+
 use kernels::Kernels;
 use network::{NativeNetwork, Network, Pass};
 
@@ -21,13 +23,10 @@ impl CpuLoss for NativeLoss {
     fn gradient_at<'a>(&'a self, adamw: &'a AdamW) -> GradientFunction<'a> {
         let network = NativeNetwork::new(&self.network, &adamw.weights);
         Box::new(move |examples, gradient| {
-            let pass = network.forward(&examples.batch);
-            let (policy, of_logits) = self.policy_loss(examples, &pass);
-            let (value, of_values) = self.value_loss(examples, &pass);
-
             gradient.fill(0.0);
-            network.backward(&examples.batch, &pass, &of_logits, &of_values, gradient);
-            Losses { policy, value }
+            self.sum_losses(&network, examples, |pass, of_logits, of_values| {
+                network.backward(&examples.batch, pass, of_logits, of_values, gradient);
+            })
         })
     }
 
@@ -36,10 +35,7 @@ impl CpuLoss for NativeLoss {
         let mut sums = Losses::default();
         let mut samples = 0;
         for examples in batches {
-            let pass = network.forward(&examples.batch);
-            let (policy, _) = self.policy_loss(&examples, &pass);
-            let (value, _) = self.value_loss(&examples, &pass);
-            sums.add(Losses { policy, value });
+            sums.add(self.sum_losses(&network, &examples, |_, _, _| {}));
             samples += examples.len() as u64;
         }
         sums.mean_over(samples)
@@ -47,27 +43,58 @@ impl CpuLoss for NativeLoss {
 }
 
 impl NativeLoss {
-    /// The summed policy loss, and the gradient of the batch's mean loss with respect to the logits.
-    fn policy_loss(&self, examples: &Examples, pass: &Pass) -> (f64, Vec<f32>) {
+    /// The summed losses of the examples. `backward` is given each forward pass, with the gradients of the batch's mean
+    /// loss with respect to its logits and its values.
+    fn sum_losses(
+        &self,
+        network: &NativeNetwork,
+        examples: &Examples,
+        mut backward: impl FnMut(&Pass, &[f32], &[f32]),
+    ) -> Losses {
+        let advantage_scale = advantage_scale(&examples.policy_gradient);
+        let mut sums = Losses::default();
+        for rows in network.passes(&examples.batch) {
+            let pass = network.forward(&examples.batch, rows.clone());
+            let (value, of_values) = self.value_loss(examples, rows.start, &pass);
+            let (policy, of_logits) = self.policy_loss(examples, rows, &pass, advantage_scale);
+            backward(&pass, &of_logits, &of_values);
+            sums.add(Losses { policy, value });
+        }
+        sums
+    }
+
+    /// The summed policy loss of some rows, and the gradient with respect to their logits.
+    fn policy_loss(
+        &self,
+        examples: &Examples,
+        rows: Range<usize>,
+        pass: &Pass,
+        advantage_scale: f32,
+    ) -> (f64, Vec<f32>) {
         let kernels = Kernels::fastest();
+        let first_move = examples.batch.span(rows.start).start;
+        let targets = &examples.policy[first_move..];
+        let moves_of = |row: usize| {
+            let in_batch = examples.batch.span(row);
+            in_batch.start - first_move..in_batch.end - first_move
+        };
+
         let mut policies = pass.logits.clone();
         let mut log_policies = pass.logits.clone();
         let mut gradient = vec![0.0; policies.len()];
         let mut loss_sum = 0.0;
 
-        for row in 0..examples.len() {
-            let moves = examples.batch.span(row);
+        for moves in rows.clone().map(moves_of) {
             let log_total = kernels.softmax(&mut policies[moves.clone()], 1.0);
             for log_probability in &mut log_policies[moves.clone()] {
                 *log_probability -= log_total;
             }
             let policy = Policy { probabilities: &policies[moves.clone()], logs: &log_policies[moves.clone()] };
-            loss_sum += f64::from(policy.cross_entropy(&examples.policy[moves.clone()], &mut gradient[moves]));
+            loss_sum += f64::from(policy.cross_entropy(&targets[moves.clone()], &mut gradient[moves]));
         }
 
-        let advantage_scale = advantage_scale(&examples.policy_gradient);
-        for &(row, sample) in &examples.policy_gradient {
-            let moves = examples.batch.span(row);
+        for &(row, sample) in examples.policy_gradient.iter().filter(|(row, _)| rows.contains(row)) {
+            let moves = moves_of(row);
             let policy = Policy { probabilities: &policies[moves.clone()], logs: &log_policies[moves.clone()] };
             let gradient = &mut gradient[moves];
 
@@ -85,12 +112,15 @@ impl NativeLoss {
         (loss_sum, gradient)
     }
 
-    /// The summed value loss, and the gradient of the batch's mean loss with respect to the values.
-    fn value_loss(&self, examples: &Examples, pass: &Pass) -> (f64, Vec<f32>) {
+    /// The summed value loss of the pass that starts at `first_row`, and the gradient with respect to its values.
+    fn value_loss(&self, examples: &Examples, first_row: usize, pass: &Pass) -> (f64, Vec<f32>) {
         let share = (self.config.value_weight / self.config.batch_size as f64) as f32;
+        let first_value = first_row * self.network.spec().value_outputs();
+        let targets = examples.values[first_value..].iter().zip(&examples.value_weights[first_value..]);
+
         let mut gradient = Vec::with_capacity(pass.values.len());
         let mut loss_sum = 0.0;
-        for ((value, target), weight) in pass.values.iter().zip(&examples.values).zip(&examples.value_weights) {
+        for (value, (target, weight)) in pass.values.iter().zip(targets) {
             let error = value - target;
             loss_sum += f64::from(weight * error * error);
             gradient.push(2.0 * share * weight * error);
@@ -136,7 +166,9 @@ impl Policy<'_> {
 
 #[cfg(all(test, feature = "torch"))]
 mod tests {
-    use encoding::{BlobEncoder, ChessFeatureEncoder, ConnectFourEncoder, Encoder};
+    use encoding::{
+        BlobEncoder, BlobStakesEncoder, BlobTokenEncoder, ChessFeatureEncoder, ConnectFourEncoder, Encoder,
+    };
     use game_rules::rand::RngExt;
     use game_rules::{Game, Status, Values, random_move, seeded};
     use network::{Device, Precision};
@@ -201,6 +233,8 @@ mod tests {
     #[test]
     fn losses_and_gradients_agree_with_libtorch() {
         assert_agrees_with_libtorch(&BlobEncoder, "mlp:2x72");
+        assert_agrees_with_libtorch(&BlobTokenEncoder, "attention:1x48");
+        assert_agrees_with_libtorch(&BlobStakesEncoder, "attention:2x64");
         assert_agrees_with_libtorch(&ConnectFourEncoder, "mlp:1x21");
         assert_agrees_with_libtorch(&ChessFeatureEncoder, "sparse:0x72");
         assert_agrees_with_libtorch(&ChessFeatureEncoder, "sparse:1x21");

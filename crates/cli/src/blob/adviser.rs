@@ -4,14 +4,13 @@ use std::path::Path;
 
 use anyhow::Result;
 use blob_table::Adviser;
+use game_rules::Blob;
 use game_rules::blob::Setup;
-use game_rules::{Blob, Game, seeded};
 use games::{Registration, TrainedRules};
 use pipeline::Layer;
 
 use crate::error::UsageError;
-use crate::model::load_model;
-use crate::output::warn;
+use crate::model::{load_model, warn_of_other_setup};
 use crate::play_settings::{Overrides, PlaySettings};
 
 const DEFAULT_WORLDS: u32 = 128;
@@ -51,8 +50,6 @@ impl<'a> LoadedAdviser<'a> {
 
     /// Warns if the model was trained on other rules than these.
     pub fn warn_unless_trained_on(&self, setup: &Setup) {
-        if let Some(warning) = self.trained_rules.warning(&Blob::start(setup, &mut seeded(&[]))) {
-            warn(warning);
-        }
+        warn_of_other_setup::<Blob>(&self.trained_rules, setup);
     }
 }

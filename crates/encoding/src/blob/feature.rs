@@ -14,6 +14,12 @@ pub(super) fn count(number: usize, step: usize) -> i8 {
     (number * step).min(i8::MAX as usize) as i8
 }
 
+/// Any number, in sixteenths. The conversion stops at the largest and the smallest feature.
+#[inline]
+pub(super) fn number(value: f32) -> i8 {
+    (value * f32::from(ONE) + 0.5_f32.copysign(value)) as i8
+}
+
 /// A number of tricks, which may be negative, in steps of a half.
 pub(super) fn tricks(number: i8) -> i8 {
     number.saturating_mul(ONE / 2)

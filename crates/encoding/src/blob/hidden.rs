@@ -3,7 +3,7 @@
 //! A master is a card that is higher than every card of its suit in the other hands.
 
 use game_rules::Seat;
-use game_rules::blob::{Card, Cards};
+use game_rules::blob::Cards;
 
 use super::feature::{count, flag};
 use super::view::View;
@@ -35,7 +35,7 @@ pub(super) fn write(view: &View, features: &mut [i8]) {
 
         if must_take_lead {
             // Later seats must beat at least the weakest card that this one can play.
-            beaters = playable.iter().fold(Cards::NONE, |cards, card| cards | cards_beating(view, card));
+            beaters = playable.iter().fold(Cards::NONE, |cards, card| cards | round.cards_beating(card));
         }
     }
 }
@@ -81,8 +81,4 @@ fn summarise(view: &View, seat: Seat, masters: Cards, winners: Cards, must_take_
         flag(must_exceed_bid),
         flag(can_reach_bid),
     ]
-}
-
-fn cards_beating(view: &View, card: Card) -> Cards {
-    card.higher() | (view.trumps() - card.suit().cards())
 }

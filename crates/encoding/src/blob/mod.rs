@@ -5,10 +5,12 @@ mod hidden;
 mod policy;
 mod prospects;
 mod public;
+mod stakes;
 mod standings;
 mod tokens;
 mod view;
 
 pub use self::prospects::BlobProspectEncoder;
+pub use self::stakes::BlobStakesEncoder;
 pub use self::standings::BlobEncoder;
 pub use self::tokens::BlobTokenEncoder;

@@ -40,7 +40,7 @@ pub(super) fn write(view: &View, sorted_hand: &[Card], features: &mut [i8]) {
 
 /// For each suit, the number of seats that play after the mover in this trick and are known to lack it.
 #[inline]
-fn count_later_voids(view: &View) -> [usize; 4] {
+pub(super) fn count_later_voids(view: &View) -> [usize; 4] {
     let mut voids = [0; 4];
     for seat in view.seats().take(view.to_play()).skip(1) {
         for suit in view.suits {
@@ -50,7 +50,7 @@ fn count_later_voids(view: &View) -> [usize; 4] {
     voids
 }
 
-fn write_context(view: &View, features: &mut [i8]) {
+pub(super) fn write_context(view: &View, features: &mut [i8]) {
     let round = view.round;
     let (general, rest) = features.split_at_mut(ROUND);
     let (table_sizes, suits) = rest.split_at_mut(TABLE_SIZES);
@@ -99,7 +99,7 @@ fn round_features(view: &View) -> [i8; ROUND] {
 }
 
 /// Describes the seat that is `steps` places after the mover.
-fn seat_features(view: &View, seat: Seat, steps: usize) -> [i8; PER_SEAT] {
+pub(super) fn seat_features(view: &View, seat: Seat, steps: usize) -> [i8; PER_SEAT] {
     let round = view.round;
     let needed = view.needed(seat);
     let tricks_left = view.hand.len() as i8;
@@ -123,7 +123,7 @@ fn seat_features(view: &View, seat: Seat, steps: usize) -> [i8; PER_SEAT] {
 }
 
 /// Describes a card of the mover's, whose suit `later_voids` of the seats that have yet to play are known to lack.
-fn card_features(view: &View, card: Card, later_voids: usize) -> [i8; PER_CARD] {
+pub(super) fn card_features(view: &View, card: Card, later_voids: usize) -> [i8; PER_CARD] {
     let round = view.round;
     let is_legal = !round.is_bidding() && round.playable(view.hand).contains(card);
     let higher_cards = (card.higher() & view.unseen).len();

@@ -16,7 +16,7 @@ const RANKS: usize = 13;
 const PLAYED: usize = 4 * RANKS;
 
 /// A face has a flag for each suit, and then four more features.
-const PER_FACE: usize = 8;
+pub(super) const PER_FACE: usize = 8;
 
 // A chair starts with the seat's position, and these are the offsets of what follows.
 /// For each suit, the highest card that the seat has played.
@@ -27,7 +27,7 @@ const TRICK_CARD_RANK: usize = 22;
 const TRICK_CARD_IS_TRUMP: usize = 23;
 /// A flag for each suit.
 const TRICK_CARD_SUIT: usize = 24;
-const PER_CHAIR: usize = 28;
+pub(super) const PER_CHAIR: usize = 28;
 
 /// [`BlobEncoder`]'s features as tokens for the round, each seat and each card in the mover's hand. It adds every card
 /// that was played, what each seat has played, and the suit of each card.
@@ -76,7 +76,7 @@ impl Encoder<Blob> for BlobTokenEncoder {
 
 /// Describes the seat that is `steps` places after the mover: its position, and the cards that it has played.
 #[inline]
-fn write_chair(view: &View, seat: Seat, steps: usize, row: &mut [i8; PER_CHAIR]) {
+pub(super) fn write_chair(view: &View, seat: Seat, steps: usize, row: &mut [i8; PER_CHAIR]) {
     let round = view.round;
     let seats = round.seats();
     let tricks_left = view.hand.len();
@@ -117,7 +117,7 @@ fn write_chair(view: &View, seat: Seat, steps: usize, row: &mut [i8; PER_CHAIR])
 
 /// Describes a card of the mover's by its suit and rank, together with what the mover needs from it.
 #[inline]
-fn write_face(view: &View, card: Card, row: &mut [i8; PER_FACE]) {
+pub(super) fn write_face(view: &View, card: Card, row: &mut [i8; PER_FACE]) {
     let needed = view.needed(view.round.mover());
     let (suits, rest) = row.split_at_mut(4);
     suits[view.place(card.suit())] = flag(true);

@@ -55,7 +55,7 @@ impl<'a> View<'a> {
     }
 
     pub fn trumps(&self) -> Cards {
-        self.round.trump().map_or(Cards::NONE, Suit::cards)
+        self.round.trumps()
     }
 
     /// A suit's place in the canonical order.

@@ -7,7 +7,8 @@ use std::str::FromStr;
 use crate::RulesError;
 use crate::text::excerpt;
 
-pub(super) const DECK_SIZE: usize = 52;
+/// The number of cards in the deck.
+pub const DECK_SIZE: usize = 52;
 
 const RANK_LETTERS: &str = "23456789TJQKA";
 const RANKS_PER_SUIT: u8 = 13;

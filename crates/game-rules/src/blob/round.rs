@@ -69,11 +69,17 @@ impl Blob {
         if hands.iter().any(|hand| hand.len() != cards) || dealt.len() != cards * hands.len() {
             return Err(RulesError::Position("hands must be of one size, and share no card".to_owned()));
         }
-        if let Some(turned) = round.turned.filter(|&turned| dealt.contains(turned)) {
-            return Err(RulesError::Position(format!("{turned} is the turned card, so it is in no hand")));
-        }
+        round.check_none_is_turned(dealt)?;
         round.hands[..hands.len()].copy_from_slice(hands);
         Ok(round)
+    }
+
+    /// Refuses cards that are said to be in a hand, if the turned card is among them.
+    pub(super) fn check_none_is_turned(&self, held: Cards) -> Result<(), RulesError> {
+        match self.turned.filter(|&turned| held.contains(turned)) {
+            Some(turned) => Err(RulesError::Position(format!("{turned} is the turned card, so it is in no hand"))),
+            None => Ok(()),
+        }
     }
 
     /// Like [`undealt`](Self::undealt), but it refuses a table or rules that cannot be played.
@@ -231,11 +237,19 @@ impl Blob {
     /// The cards that would beat the trick so far. Before the lead there are none.
     #[inline]
     pub fn beaters(&self) -> Cards {
-        let Some((_, best)) = self.winning else { return Cards::NONE };
-        match self.trump {
-            Some(trump) if best.suit() != trump => best.higher() | trump.cards(),
-            _ => best.higher(),
-        }
+        self.winning.map_or(Cards::NONE, |(_, best)| self.cards_beating(best))
+    }
+
+    /// The cards that would beat a card that is winning a trick.
+    #[inline]
+    pub fn cards_beating(&self, card: Card) -> Cards {
+        card.higher() | (self.trumps() - card.suit().cards())
+    }
+
+    /// The cards of the trump suit. There are none in a round without trumps.
+    #[inline]
+    pub fn trumps(&self) -> Cards {
+        self.trump.map_or(Cards::NONE, Suit::cards)
     }
 
     /// The cards that everyone knows a seat cannot hold, because it failed to follow their suit.
@@ -301,7 +315,7 @@ impl Blob {
     }
 
     /// The round before its first bid.
-    pub(super) fn as_dealt(&self) -> Self {
+    pub fn as_dealt(&self) -> Self {
         let trump = self.turned.map_or(Trump::Named(self.trump), Trump::Turned);
         let mut dealt = Self::undealt(self.players(), self.cards(), trump, self.rules);
         for seat in Seat::all(self.players()) {

@@ -24,7 +24,7 @@ impl Game for Blob {
     }
 
     fn rules_unlike(&self, setup: &Setup) -> Vec<String> {
-        self.rules().differences_from(setup.round_rules())
+        if setup.includes(self.rules()) { Vec::new() } else { self.rules().differences_from(setup.round_rules()) }
     }
 
     fn series(setup: &Setup, random: &mut Random) -> Vec<Leg<Self>> {

@@ -18,9 +18,7 @@ impl SeenRound {
         if viewer.index() >= players {
             return refuse(format!("there is no seat {} among {players} players", viewer.index() + 1));
         }
-        if let Some(turned) = (hand & round.shown()).first() {
-            return refuse(format!("{turned} is the turned card, so it is in no hand"));
-        }
+        round.check_none_is_turned(hand)?;
         round.set_hand(viewer, hand);
         Ok(Self { round, viewer })
     }
@@ -113,9 +111,7 @@ impl Blob {
     }
 
     pub(super) fn check_mover_may_have(&self, card: Card, name: &str) -> Result<(), RulesError> {
-        if self.turned() == Some(card) {
-            return refuse(format!("{card} is the turned card, so it is in no hand"));
-        }
+        self.check_none_is_turned(card.into())?;
         if self.played().contains(card) {
             return refuse(format!("{card} appears twice: it has already been played"));
         }

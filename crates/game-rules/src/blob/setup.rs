@@ -25,6 +25,9 @@ pub struct Setup {
     /// The share of self-play's rounds that have a random number of players and cards, so that one model learns every
     /// table.
     pub other_tables: f32,
+    /// The share of self-play's rounds that are played under a random named set of house rules, so that one model
+    /// learns them all. Only the encoder `stakes` shows a network the rules.
+    pub other_rules: f32,
     /// If true, self-play's rounds at this table always have `cards` cards each. If false, each has the size of a
     /// random round of a full game.
     pub fixed_cards: bool,
@@ -54,6 +57,7 @@ impl Setup {
             players,
             cards,
             other_tables: 0.0,
+            other_rules: 0.0,
             fixed_cards: false,
             points,
             trumps,
@@ -109,9 +113,10 @@ impl Setup {
             self.check_list(sizes)?;
         }
         check_table(self.players, self.cards, self.trumps)?;
-        if !(0.0..=1.0).contains(&self.other_tables) {
-            let reason = format!("a share is from 0 to 1, not {}", self.other_tables);
-            return Err(RulesError::Setup { field: "other_tables", reason });
+        for (field, share) in [("other_tables", self.other_tables), ("other_rules", self.other_rules)] {
+            if !(0.0..=1.0).contains(&share) {
+                return Err(RulesError::Setup { field, reason: format!("a share is from 0 to 1, not {share}") });
+            }
         }
         self.points.check()
     }
@@ -130,9 +135,28 @@ impl Setup {
 
     /// Deals a round on its own, which is the unit of self-play.
     pub(super) fn single_round(&self, random: &mut Random) -> Blob {
+        let rules = self.draw_rules(random);
         let (players, cards) = self.draw_table(random);
+        // Other rules may turn a card, which the largest hands leave no room for.
+        let cards = cards.min(most_cards(players, rules.trumps));
         let trump = trump_of_round(random.random_range(0..TRUMP_CYCLE));
-        Blob::shuffled(players, cards, trump, self.round_rules(), random)
+        Blob::shuffled(players, cards, trump, rules, random)
+    }
+
+    fn draw_rules(&self, random: &mut Random) -> RoundRules {
+        let has_other_rules = self.other_rules > 0.0 && random.random::<f32>() < self.other_rules;
+        if !has_other_rules {
+            return self.round_rules();
+        }
+        let sets = Self::named_sets();
+        let (_, drawn) = &sets[random.random_range(0..sets.len())];
+        drawn.round_rules()
+    }
+
+    /// Whether self-play has rounds under these rules.
+    pub(super) fn includes(&self, rules: RoundRules) -> bool {
+        let is_named = || Self::named_sets().iter().any(|(_, set)| set.round_rules() == rules);
+        rules == self.round_rules() || (self.other_rules > 0.0 && is_named())
     }
 
     /// The number of players of a single round, and the size of their hands.

@@ -41,6 +41,9 @@ pub(crate) struct RolloutSearch<G: Game> {
     mover: Seat,
     moves: Vec<G::Move>,
     stage: Stage,
+    /// The evaluations that this search has asked for, and those of them that came before its latest round.
+    evaluations: usize,
+    evaluations_before_round: usize,
     belief: Belief<G>,
     playouts: Playouts<G>,
     race: Race,
@@ -53,6 +56,8 @@ impl<G: Game> RolloutSearch<G> {
             mover: Seat::default(),
             moves: Vec::new(),
             stage: Stage::Done,
+            evaluations: 0,
+            evaluations_before_round: 0,
             belief: Belief::new(&config),
             playouts: Playouts::new(&config),
             race: Race::new(&config),
@@ -63,6 +68,8 @@ impl<G: Game> RolloutSearch<G> {
     pub fn start(&mut self, state: &G, random: &mut Random) {
         let Status::Turn(mover) = state.status() else { panic!("search starts on a seat's turn") };
         self.mover = mover;
+        self.evaluations = 0;
+        self.evaluations_before_round = 0;
         self.moves.clear();
         state.legal_moves(&mut self.moves);
 
@@ -90,11 +97,24 @@ impl<G: Game> RolloutSearch<G> {
         if self.race.simulations() == 0 { Vec::new() } else { self.playouts.ends() }
     }
 
-    /// Goes through the stages until one of them needs evaluations.
-    pub fn gather(&mut self, limit: usize, random: &mut Random, mut sink: impl FnMut(Leaf<G>)) -> usize {
+    pub fn gather(&mut self, limit: usize, random: &mut Random, sink: impl FnMut(Leaf<G>)) -> usize {
         if limit == 0 {
             return 0;
         }
+        let gathered = self.go_through_stages(limit.min(self.evaluations_left()), random, sink);
+        self.evaluations += gathered;
+        gathered
+    }
+
+    fn evaluations_left(&self) -> usize {
+        match self.config.rollout_evaluations {
+            0 => usize::MAX,
+            most => most as usize - self.evaluations,
+        }
+    }
+
+    /// Goes through the stages until one of them needs evaluations.
+    fn go_through_stages(&mut self, limit: usize, random: &mut Random, mut sink: impl FnMut(Leaf<G>)) -> usize {
         loop {
             let Some(root) = &self.root else { return 0 };
             let budget_left = self.config.budget(self.config.worlds) - self.race.simulations();
@@ -110,10 +130,12 @@ impl<G: Game> RolloutSearch<G> {
                         self.race.drop_trailing_moves();
                     }
                     let move_count = self.race.remaining().len() as u32;
-                    if budget_left == 0 || move_count <= 1 {
+                    let last_round = self.evaluations - self.evaluations_before_round;
+                    if budget_left == 0 || move_count <= 1 || last_round > self.evaluations_left() {
                         self.stage = Stage::Done;
                         return 0;
                     }
+                    self.evaluations_before_round = self.evaluations;
                     let worlds = budget_left.div_ceil(move_count).min(self.config.worlds);
                     self.belief.begin(root, self.mover, worlds as usize, random);
                     self.stage = Stage::DrawingWorlds;
@@ -154,6 +176,9 @@ impl<G: Game> RolloutSearch<G> {
             Stage::DrawingWorlds => self.belief.absorb(next_evaluation),
             Stage::PlayingOut => self.playouts.absorb(next_evaluation),
             Stage::RootUnevaluated | Stage::BetweenRounds | Stage::Done => {}
+        }
+        if self.evaluations_left() == 0 {
+            self.stop();
         }
     }
 

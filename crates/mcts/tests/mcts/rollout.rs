@@ -1,5 +1,7 @@
 //! The rollout search draws likely worlds, sees no hidden card, and weighs evidence against its prior.
 
+use std::cell::Cell;
+
 use game_rules::blob::{Card, Move, Suit};
 use game_rules::{Blob, Game, Notation, Seat, seeded};
 use mcts::{Leaf, Method, SearchConfig};
@@ -54,6 +56,23 @@ fn many_worlds_overrule_the_policy_and_few_do_not() {
         let decision = searched(&state, config, careful);
         assert_eq!(decision.chosen, Move::Bid(bid));
         assert!(total_visits(&decision) < 1000, "it stops once the best is clear");
+    }
+}
+
+#[test]
+fn search_keeps_within_its_evaluations_and_uses_most_of_them() {
+    let state = blob_after(8, &mut seeded(&[]));
+    for most in [1, 30, 5000] {
+        let mut config = config(1_000_000);
+        config.worlds = 4;
+        config.early_stop = false;
+        config.rollout_evaluations = most;
+        let evaluations = Cell::new(0);
+        searched(&state, config, |leaf| {
+            evaluations.set(evaluations.get() + 1);
+            careful(leaf)
+        });
+        assert!((most * 9 / 10..=most).contains(&evaluations.get()), "{} of {most}", evaluations.get());
     }
 }
 

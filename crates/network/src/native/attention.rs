@@ -1,6 +1,9 @@
 //! A transformer over an encoder's tokens. Absent tokens are left out, so they cost nothing.
 
+use std::ops::Range;
+
 use encoding::{ONE, Spec, Visibility};
+use kernels::{Attended, Normalised, Sequences};
 
 use super::layers::Layers;
 use crate::parameter::{Head, Layer, Tower};
@@ -9,94 +12,153 @@ use crate::tokens::{LAYER_NORM_EPSILON, head_of, head_size, kinds};
 /// The tokens that are present in some rows.
 pub(super) struct Tokens {
     /// A vector for each token, row after row.
-    vectors: Vec<f32>,
+    pub vectors: Vec<f32>,
+    /// The length of a vector.
+    pub width: usize,
     /// The number of tokens in each row.
     row_lengths: Vec<usize>,
     /// One for each kind of token that the tower reads.
-    kinds: Vec<KindInBatch>,
+    pub kinds: Vec<KindInBatch>,
 }
 
-struct KindInBatch {
+pub(super) struct KindInBatch {
     /// The head that reads them.
     head: Head,
     /// The most tokens of this kind in a row.
     count: usize,
     /// The features of the present tokens, one after another.
-    features: Vec<f32>,
-    present: Vec<Place>,
+    pub features: Vec<f32>,
+    pub present: Vec<Place>,
 }
 
 /// Where a token is.
-struct Place {
+pub(super) struct Place {
     row: usize,
     /// Its number among the row's tokens of its kind, absent ones included.
     slot: usize,
     /// Its number in [`Tokens::vectors`].
-    token: usize,
+    pub token: usize,
 }
 
-/// Runs a tower on rows, of which it `reads` some inputs.
+/// The activations of one block, which the backward pass needs.
+pub(super) struct BlockPass {
+    pub before_attention: Normalised,
+    pub projected: Vec<f32>,
+    pub attended: Attended,
+    pub before_feed_forward: Normalised,
+    pub hidden: Vec<f32>,
+}
+
+impl Tokens {
+    /// The rows as sequences that attend, given each token's query, key and value.
+    pub fn sequences<'a>(&'a self, projected: &'a [f32]) -> Sequences<'a> {
+        let head_size = head_size(self.width).unwrap_or(self.width);
+        Sequences { projected, lengths: &self.row_lengths, width: self.width, head_size }
+    }
+}
+
+impl KindInBatch {
+    /// Of a vector for every token, those of this kind.
+    pub fn select(&self, vectors: &[f32], width: usize) -> Vec<f32> {
+        let mut selected = Vec::with_capacity(self.present.len() * width);
+        for place in &self.present {
+            selected.extend_from_slice(&vectors[place.token * width..][..width]);
+        }
+        selected
+    }
+
+    /// The reverse: writes the `selected` vectors to their places among those of every token.
+    pub fn put_back(&self, selected: &[f32], vectors: &mut [f32], width: usize) {
+        for (place, vector) in self.present.iter().zip(selected.chunks_exact(width)) {
+            vectors[place.token * width..][..width].copy_from_slice(vector);
+        }
+    }
+}
+
+/// Runs a tower on rows, of which it `reads` some inputs. `keep` is given each block's activations.
 pub(super) fn run_tower<'a>(
     layers: &Layers,
     tower: &Tower,
     rows: impl Iterator<Item = &'a [i8]>,
     reads: Visibility,
+    mut keep: impl FnMut(BlockPass),
 ) -> Tokens {
-    let width = layers.network.architecture().width;
-    let mut tokens = cut_into_tokens(layers.network.spec(), rows, reads);
-    tokens.vectors = vec![0.0; tokens.row_lengths.iter().sum::<usize>() * width];
+    let kernels = layers.kernels;
+    let mut tokens = cut_into_tokens(layers, rows, reads);
+    let width = tokens.width;
     for (kind, &stem) in tokens.kinds.iter().zip(&tower.stems) {
-        for (place, embedding) in kind.present.iter().zip(layers.apply(stem, &kind.features).chunks_exact(width)) {
-            tokens.vectors[place.token * width..][..width].copy_from_slice(embedding);
-        }
+        kind.put_back(&layers.apply(stem, &kind.features), &mut tokens.vectors, width);
     }
 
-    let normalised = |vectors: &[f32]| {
-        let mut normalised = vectors.to_vec();
-        layers.kernels.layer_norm(&mut normalised, width, LAYER_NORM_EPSILON);
-        normalised
-    };
     let (blocks, _) = tower.branches.as_chunks();
     for &[[query_key_value, projection], [expansion, contraction]] in blocks {
-        let projected = layers.apply(query_key_value, &normalised(&tokens.vectors));
-        layers.add(projection, &attend(layers, &projected, &tokens.row_lengths), &mut tokens.vectors);
+        let before_attention = kernels.layer_norm(&tokens.vectors, width, LAYER_NORM_EPSILON);
+        let projected = layers.apply(query_key_value, &before_attention.rows);
+        let attended = kernels.attention(tokens.sequences(&projected));
+        layers.add(projection, &attended.outputs, &mut tokens.vectors);
 
-        let hidden = layers.apply_relu(expansion, &normalised(&tokens.vectors));
+        let before_feed_forward = kernels.layer_norm(&tokens.vectors, width, LAYER_NORM_EPSILON);
+        let hidden = layers.apply_relu(expansion, &before_feed_forward.rows);
         layers.add(contraction, &hidden, &mut tokens.vectors);
+        keep(BlockPass { before_attention, projected, attended, before_feed_forward, hidden });
     }
     tokens
 }
 
-/// Finds the present tokens and their features. They have no vectors yet.
-fn cut_into_tokens<'a>(spec: &Spec, rows: impl Iterator<Item = &'a [i8]>, reads: Visibility) -> Tokens {
-    let mut tokens = Tokens { vectors: Vec::new(), row_lengths: Vec::new(), kinds: Vec::new() };
-    let mut shares_by_kind = Vec::new();
-    for kind in kinds(spec, reads) {
-        let head = head_of(kind.readout);
-        tokens.kinds.push(KindInBatch { head, count: kind.count, features: Vec::new(), present: Vec::new() });
-        shares_by_kind.push(shares_of_inputs(spec, kind, reads));
+/// Finds the present tokens and their features. Their vectors are still zero.
+fn cut_into_tokens<'a>(layers: &Layers, rows: impl Iterator<Item = &'a [i8]>, reads: Visibility) -> Tokens {
+    let spec = layers.network.spec();
+    let rows: Vec<&[i8]> = rows.collect();
+    let mut row_lengths = vec![0; rows.len()];
+    let mut kinds_in_batch: Vec<_> =
+        kinds(spec, reads).map(|kind| find_tokens(layers, kind, &rows, reads, &mut row_lengths)).collect();
+
+    // So far, each token has its number within its row.
+    let mut first_tokens = Vec::with_capacity(rows.len());
+    let mut token_count = 0;
+    for length in &row_lengths {
+        first_tokens.push(token_count);
+        token_count += length;
+    }
+    for place in kinds_in_batch.iter_mut().flat_map(|kind| &mut kind.present) {
+        place.token += first_tokens[place.row];
     }
 
-    let mut token = 0;
-    for (row, bytes) in rows.enumerate() {
-        let first_token = token;
-        for (kind, shares) in tokens.kinds.iter_mut().zip(&shares_by_kind) {
-            for slot in 0..kind.count {
-                let bytes_of = |share: &Share| &bytes[share.start + slot * share.size..][..share.size];
-                let is_absent = kind.count > 1 && bytes_of(&shares[0])[0] == 0;
-                if is_absent {
-                    continue;
-                }
-                for share in shares {
-                    kind.features.extend(bytes_of(share).iter().map(|&byte| f32::from(byte) / f32::from(ONE)));
-                }
-                kind.present.push(Place { row, slot, token });
-                token += 1;
+    let width = layers.network.architecture().width;
+    Tokens { vectors: vec![0.0; token_count * width], width, row_lengths, kinds: kinds_in_batch }
+}
+
+/// Finds the present tokens of one kind. Each is numbered by the length of its row, which it adds to.
+fn find_tokens(
+    layers: &Layers,
+    kind: &encoding::Tokens,
+    rows: &[&[i8]],
+    reads: Visibility,
+    row_lengths: &mut [usize],
+) -> KindInBatch {
+    let shares = shares_of_inputs(layers.network.spec(), kind, reads);
+    let most_tokens = rows.len() * kind.count;
+    let mut present = Vec::with_capacity(most_tokens);
+    let mut bytes = Vec::with_capacity(most_tokens * shares.iter().map(|share| share.size).sum::<usize>());
+
+    for (row, (row_bytes, length)) in rows.iter().zip(row_lengths).enumerate() {
+        for slot in 0..kind.count {
+            let bytes_of = |share: &Share| &row_bytes[share.start + slot * share.size..][..share.size];
+            let is_absent = kind.count > 1 && bytes_of(&shares[0])[0] == 0;
+            if is_absent {
+                continue;
             }
+            for share in &shares {
+                bytes.extend_from_slice(bytes_of(share));
+            }
+            present.push(Place { row, slot, token: *length });
+            *length += 1;
         }
-        tokens.row_lengths.push(token - first_token);
     }
-    tokens
+
+    let mut features = vec![0.0; bytes.len()];
+    layers.kernels.widen(&bytes, 1.0 / f32::from(ONE), &mut features);
+    KindInBatch { head: head_of(kind.readout), count: kind.count, features, present }
 }
 
 /// Where an input starts in a row, and how many of its features each token gets.
@@ -121,40 +183,51 @@ fn shares_of_inputs(spec: &Spec, kind: &encoding::Tokens, reads: Visibility) -> 
     shares
 }
 
-/// Self-attention within each row. `projected` has each token's query, key and value side by side.
-fn attend(layers: &Layers, projected: &[f32], row_lengths: &[usize]) -> Vec<f32> {
-    let width = layers.network.architecture().width;
-    let head_size = head_size(width).unwrap_or(width);
-    let mut attended = vec![0.0; projected.len() / 3];
-    let mut start = 0;
-    for length in row_lengths {
-        let end = start + length * width;
-        layers.kernels.add_attention(&projected[3 * start..3 * end], width, head_size, &mut attended[start..end]);
-        start = end;
-    }
-    attended
+/// The part of a head that reads one kind of token.
+pub(super) struct HeadPart<'a> {
+    pub kind: &'a KindInBatch,
+    pub layer: Layer,
+    /// The number of outputs for each token.
+    pub size: usize,
+    /// Where the kind's outputs start among those of a row.
+    start: usize,
 }
 
-/// All the logits or values of each row, from one of `head_layers` for each kind of token that `head` reads. Absent
-/// tokens give 0.
-pub(super) fn run_head(layers: &Layers, head_layers: &[Layer], tokens: &Tokens, head: Head) -> Vec<f32> {
-    let width = layers.network.architecture().width;
-    let kinds_read = || tokens.kinds.iter().filter(|kind| kind.head == head).zip(head_layers);
-    let outputs_per_row: usize = kinds_read().map(|(kind, &layer)| kind.count * layers.outputs_of(layer)).sum();
+/// A head on some tokens. It has one of its layers for each kind of token that it reads.
+pub(super) struct HeadOnTokens<'a> {
+    pub parts: Vec<HeadPart<'a>>,
+    outputs_per_row: usize,
+}
 
-    let mut outputs = vec![0.0; tokens.row_lengths.len() * outputs_per_row];
-    let mut kind_start = 0;
-    for (kind, &layer) in kinds_read() {
-        let mut vectors = Vec::with_capacity(kind.present.len() * width);
-        for place in &kind.present {
-            vectors.extend_from_slice(&tokens.vectors[place.token * width..][..width]);
+impl<'a> HeadOnTokens<'a> {
+    pub fn new(layers: &Layers, tokens: &'a Tokens, head: Head) -> Self {
+        let head_layers = if head == Head::Policy { &layers.network.policy_head } else { &layers.network.value_head };
+        let mut parts = Vec::new();
+        let mut start = 0;
+        for (kind, &layer) in tokens.kinds.iter().filter(|kind| kind.head == head).zip(head_layers) {
+            let size = layers.outputs_of(layer);
+            parts.push(HeadPart { kind, layer, size, start });
+            start += kind.count * size;
         }
+        Self { parts, outputs_per_row: start }
+    }
 
-        let size = layers.outputs_of(layer);
-        for (place, of_token) in kind.present.iter().zip(layers.apply(layer, &vectors).chunks_exact(size)) {
-            outputs[place.row * outputs_per_row + kind_start + place.slot * size..][..size].copy_from_slice(of_token);
+    /// Where a token's outputs lie among those of all rows.
+    pub fn outputs_of(&self, part: &HeadPart, place: &Place) -> Range<usize> {
+        let start = place.row * self.outputs_per_row + part.start + place.slot * part.size;
+        start..start + part.size
+    }
+}
+
+/// All the logits or values of each row. Absent tokens give 0.
+pub(super) fn run_head(layers: &Layers, tokens: &Tokens, head: Head) -> Vec<f32> {
+    let head = HeadOnTokens::new(layers, tokens, head);
+    let mut outputs = vec![0.0; tokens.row_lengths.len() * head.outputs_per_row];
+    for part in &head.parts {
+        let of_kind = layers.apply(part.layer, &part.kind.select(&tokens.vectors, tokens.width));
+        for (place, of_token) in part.kind.present.iter().zip(of_kind.chunks_exact(part.size)) {
+            outputs[head.outputs_of(part, place)].copy_from_slice(of_token);
         }
-        kind_start += kind.count * size;
     }
     outputs
 }

@@ -9,6 +9,15 @@ use super::{attention, spiking};
 use crate::Body;
 use crate::parameter::{Head, Layer, Tower};
 
+/// A batch passes through the network this many rows at a time, so that the activations stay in the processor's cache.
+pub(super) fn rows_per_pass(body: Body) -> usize {
+    match body {
+        Body::Mlp | Body::Sparse => 256,
+        Body::Attention => 16,
+        Body::Resnet | Body::Spiking => 4,
+    }
+}
+
 /// The rows of a batch that a tower works on, and the inputs that it reads of them.
 #[derive(Clone, Copy)]
 pub(super) struct Rows<'a> {
@@ -20,6 +29,11 @@ pub(super) struct Rows<'a> {
 impl Rows<'_> {
     pub fn features(&self) -> impl Iterator<Item = &[i8]> {
         self.numbers.iter().map(|&row| self.batch.features_of(row))
+    }
+
+    /// The number of their legal moves.
+    fn move_count(&self) -> usize {
+        self.numbers.iter().map(|&row| self.batch.span(row).len()).sum()
     }
 }
 
@@ -34,7 +48,7 @@ pub(super) enum Trunk {
 impl Layers<'_> {
     pub fn tower(&self, tower: &Tower, rows: Rows) -> Trunk {
         match self.network.architecture().body {
-            Body::Attention => Trunk::Tokens(attention::run_tower(self, tower, rows.features(), rows.reads)),
+            Body::Attention => Trunk::Tokens(attention::run_tower(self, tower, rows.features(), rows.reads, drop)),
             Body::Spiking => Trunk::Dense(spiking::run_tower(self, tower, &self.dense_inputs(rows))),
             Body::Mlp | Body::Resnet | Body::Sparse => Trunk::Dense(self.residual_tower(tower, rows, drop)),
         }
@@ -113,8 +127,13 @@ impl Layers<'_> {
             }
             Trunk::Dense(boards) if self.network.has_pair_policy() => return self.pair_logits(boards, rows),
             Trunk::Dense(boards) => self.dense_head(layers, boards),
-            Trunk::Tokens(tokens) => attention::run_head(self, layers, tokens, Head::Policy),
+            Trunk::Tokens(tokens) => attention::run_head(self, tokens, Head::Policy),
         };
+        self.select_legal(&policies, rows)
+    }
+
+    /// The logits of the rows' legal moves, out of a whole policy for each row.
+    pub fn select_legal(&self, policies: &[f32], rows: Rows) -> Vec<f32> {
         let policy_size = self.network.spec().policy_size();
         self.sum_per_move(rows, |row, index| policies[row * policy_size + index])
     }
@@ -130,8 +149,7 @@ impl Layers<'_> {
     /// The last layer of a flat body's policy head, which computes only the outputs that legal moves need.
     pub fn legal_logits(&self, input: &[f32], rows: Rows) -> Vec<f32> {
         let layer = last_layer(&self.network.policy_head);
-        let move_count = rows.numbers.iter().map(|&row| rows.batch.span(row).len()).sum();
-        let mut logits = Vec::with_capacity(move_count);
+        let mut logits = Vec::with_capacity(rows.move_count());
         let mut indices = Vec::new();
         for (&row, input) in rows.numbers.iter().zip(input.chunks_exact(self.inputs_of(layer))) {
             self.push_outputs(layer, self.move_groups(rows.batch, row, &mut indices), input, &mut logits);
@@ -164,7 +182,7 @@ impl Layers<'_> {
 
     /// Each legal move's sum of `logit_at(row, index)` over its policy indices. `row` counts only among `rows`.
     fn sum_per_move(&self, rows: Rows, logit_at: impl Fn(usize, usize) -> f32) -> Vec<f32> {
-        let mut logits = Vec::with_capacity(rows.batch.move_count());
+        let mut logits = Vec::with_capacity(rows.move_count());
         for (row, &number) in rows.numbers.iter().enumerate() {
             for indices in rows.batch.indices_of(number).chunks(self.network.spec().indices_per_move) {
                 logits.push(indices.iter().map(|index| logit_at(row, index.index())).sum());
@@ -180,7 +198,7 @@ impl Layers<'_> {
                 self.dense_head(&layers[1..], &self.pool(layers[0], boards, rows * columns))
             }
             (Trunk::Dense(trunk), _) => self.dense_head(layers, trunk),
-            (Trunk::Tokens(tokens), _) => attention::run_head(self, layers, tokens, Head::Value),
+            (Trunk::Tokens(tokens), _) => attention::run_head(self, tokens, Head::Value),
         };
         self.bound(values)
     }

@@ -3,10 +3,10 @@
 use std::sync::OnceLock;
 
 use encoding::{Visibility, read_active_features};
-use kernels::{Kernels, Matrix, QuantisedTable, RowGroups};
+use kernels::{Kernels, Matrix, QuantisedTable, RowGroups, transpose};
 
 use crate::parameter::Layer;
-use crate::{Network, spiking};
+use crate::{Body, Network, spiking};
 
 /// Every convolution is 3 x 3, and keeps the size of the board.
 const KERNEL_SIZE: usize = 3;
@@ -16,6 +16,8 @@ const KERNEL_SIZE: usize = 3;
 pub(super) struct Prepared {
     /// The matrix that a layer's inputs are multiplied by.
     matrices: Vec<OnceLock<Matrix>>,
+    /// The same for a layer of a transformer's tower, whose inputs have too few zeros to be worth skipping.
+    dense_matrices: Vec<OnceLock<Vec<f32>>>,
     /// The first layers of a sparse network in integers. There are no entries if those are to stay in fp32.
     tables: Vec<OnceLock<QuantisedTable>>,
     pub input_thresholds: Vec<f32>,
@@ -25,6 +27,7 @@ impl Prepared {
     pub fn new(network: &Network, quantises: bool) -> Self {
         Self {
             matrices: empty_entries(network),
+            dense_matrices: empty_entries(network),
             tables: if quantises { empty_entries(network) } else { Vec::new() },
             input_thresholds: spiking::input_thresholds(network),
         }
@@ -89,6 +92,12 @@ impl<'a> Layers<'a> {
 
     fn add_product(&self, layer: Layer, input: &[f32], sums: &mut [f32]) {
         let outputs = self.outputs_of(layer);
+        if self.network.architecture().body == Body::Attention && self.network.parameters()[layer.weight].in_tower {
+            let by_input = || transpose(self.weight(layer), self.inputs_of(layer));
+            let matrix = self.prepared.dense_matrices[layer.weight].get_or_init(by_input);
+            return self.kernels.add_dense_product(input, matrix, outputs, sums);
+        }
+
         let pack = || self.kernels.pack_columns(self.weight(layer), outputs);
         let matrix = self.prepared.matrices[layer.weight].get_or_init(pack);
 

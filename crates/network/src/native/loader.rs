@@ -3,16 +3,11 @@
 use encoding::Visibility;
 use evaluator::{Batch, Evaluator, EvaluatorError, Loader, Model};
 
-use super::forward::Rows;
+use super::forward::{Rows, rows_per_pass};
 use super::layers::{Layers, Prepared};
 use crate::model_file::{read_later_model, read_model};
 use crate::outputs::{self, ValuedRows};
 use crate::{ModelFile, Precision};
-
-/// A batch passes through the network this many rows at a time, so that the activations stay in the processor's cache.
-const ROWS_PER_PASS: usize = 4;
-/// The same for a flat body, whose rows are far smaller.
-const FLAT_ROWS_PER_PASS: usize = 256;
 
 /// Makes evaluators of model files that run on the calling thread, with no libtorch.
 #[derive(Clone, Copy, Debug)]
@@ -64,7 +59,7 @@ impl NativeEvaluator {
         let rows_where =
             |wanted: &dyn Fn(usize) -> bool| (0..batch.len()).filter(|&row| wanted(row)).collect::<Vec<_>>();
 
-        let rows_per_pass = if network.architecture().body.is_flat() { FLAT_ROWS_PER_PASS } else { ROWS_PER_PASS };
+        let rows_per_pass = rows_per_pass(network.architecture().body);
         let mut logits = Vec::with_capacity(batch.move_count());
         let mut values = Vec::new();
 

@@ -3,11 +3,13 @@
 //! Activations are vectors of fp32 numbers, row after row. A board is cell after cell, with its channels last.
 
 mod attention;
-mod backward;
+mod attention_backward;
+mod flat_backward;
 mod forward;
 mod layers;
 mod loader;
 mod spiking;
+mod training;
 
-pub use self::backward::{NativeNetwork, Pass};
 pub use self::loader::NativeLoader;
+pub use self::training::{NativeNetwork, Pass};

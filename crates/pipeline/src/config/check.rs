@@ -6,6 +6,7 @@ use game_rules::Game;
 use games::Registration;
 use mcts::{InvalidSetting, Method};
 use network::{Device, Network};
+use serde::Serialize;
 
 use super::settings::Config;
 use crate::error::{PipelineError, Result};
@@ -18,7 +19,7 @@ fn in_section<T, E: Display>(prefix: &str, checked: Result<T, E>) -> Result<T> {
     checked.map_err(|error| PipelineError::usage(format!("{prefix}{error}")))
 }
 
-impl<S: Clone + Default> Config<S> {
+impl<S: Clone + Default + Serialize> Config<S> {
     pub(super) fn check<G: Game<Setup = S>>(&self, game: &Registration<G>) -> Result<()> {
         if self.game != G::NAME {
             let refusal = format!("game cannot be set to `{}` in a configuration of {}", self.game, G::NAME);

@@ -33,6 +33,9 @@ pub struct Config<S> {
     pub iterations: u64,
     /// The games in an iteration, which ends with a kept model and a summary line.
     pub games_per_iteration: u64,
+    /// A model to train against in place of self-play: a model file, a run, or the game's name for its built-in model.
+    /// It plays its policy's best move in every seat but one. If this is empty, the learner has all seats.
+    pub opponent: String,
     /// The game's own options.
     pub rules: S,
     /// The network's kind and size, which are fixed for the life of a run.
@@ -154,6 +157,7 @@ impl<S: Default> Config<S> {
             minutes: 3.0,
             iterations: 0,
             games_per_iteration: 10_000,
+            opponent: String::new(),
             rules: S::default(),
             network: Architecture::new(Body::Mlp, 2, 128),
             search,

@@ -9,6 +9,7 @@ use evaluator::{Engine, EngineConfig, Model};
 use game_rules::Game;
 use network::{AutoLoader, Device};
 use selfplay::Job;
+use serde::Serialize;
 use trainer::{Course, Limit};
 
 use super::settings::Config;
@@ -101,8 +102,12 @@ impl<S: Clone + Default> Config<S> {
     }
 
     /// What the learner needs.
-    pub fn course<G: Game>(&self, encoder: Arc<dyn Encoder<G>>, device: Device) -> Course<G> {
+    pub fn course<G: Game>(&self, encoder: Arc<dyn Encoder<G>>, device: Device) -> Course<G>
+    where
+        S: Serialize,
+    {
         let mut course = Course::new(encoder, self.network);
+        course.rules = self.rules_for_models();
         course.training = self.training.clone();
         course.window = self.window.clone();
         course.window.most = self.largest_window();

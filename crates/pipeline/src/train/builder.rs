@@ -12,7 +12,7 @@ use replay::RunStore;
 use super::claimed_run::ClaimedRun;
 use super::resolved_config::{Request, ResolvedConfig};
 use super::session::Session;
-use crate::actors::check_devices;
+use crate::actors::{check_devices, load_opponent};
 use crate::cancel::CancelToken;
 use crate::config::{Layer, TorchNeed};
 use crate::error::{PipelineError, Result};
@@ -160,6 +160,8 @@ impl<'a, G: Game> Training<'a, G> {
     fn resolve(&self, store: Option<&RunStore>) -> Result<ResolvedConfig<G::Setup>> {
         let resolved = ResolvedConfig::new(self.game, store, &self.request)?;
         TorchNeed::check(resolved.config.torch_need_to_train(resolved.device))?;
+        // An opponent that cannot be read is refused before the run is made. Any warning is given when play starts.
+        load_opponent(self.game, &resolved.config, &drop)?;
         Ok(resolved)
     }
 

@@ -6,6 +6,7 @@ use std::time::Duration;
 use encoding::Encoder;
 use evaluator::{Engine, Model};
 use game_rules::Game;
+use games::Registration;
 use network::Device;
 use replay::RunStore;
 use selfplay::WorkerPool;
@@ -30,12 +31,14 @@ impl<G: Game> LocalActors<G> {
     /// One thread of a CPU, under a budget of games, plays in lockstep with the learner: neither works while the other
     /// does, and they change over at the end of each shard. The weights then do not depend on any clock.
     pub fn new(
+        game: &Registration<G>,
         config: &Config<G::Setup>,
         encoder: &Arc<dyn Encoder<G>>,
         devices: &[Device],
         model: &Model,
+        events: &EventSender,
     ) -> Result<Self> {
-        let mut unstarted = actors::assign(config, encoder, devices, model)?;
+        let mut unstarted = actors::assign(game, config, encoder, devices, model, events)?;
         let first_job = &mut unstarted[0].job;
         let is_in_lockstep = config.iterations > 0 && devices == [Device::Cpu] && first_job.threads == 1;
         first_job.lockstep = is_in_lockstep;

@@ -160,7 +160,7 @@ impl WorkerLoop {
         while let Some((revision, stored, model)) = self.wait_for_model(&store, events)? {
             let (config, devices) = self.settings.apply(game, stored)?;
             store = with_patience(run.clone(), config.store.patience_seconds, &self.cancel, events.warner());
-            let assignments = actors::assign(&config, &model.encoder(game)?, &devices, &model.model)?;
+            let assignments = actors::assign(game, &config, &model.encoder(game)?, &devices, &model.model, events)?;
             events.notice(format!("Playing {} for {}, from model {}.", G::NAME, store.address(), model.model.version));
             let mut pool = actors::start(&store, assignments, events)?;
 

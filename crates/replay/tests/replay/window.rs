@@ -106,3 +106,15 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn each_sample_has_one_turn() {
+    let mut window = Window::<Blob>::new(window_config(), 100);
+    for sequence in 0..3 {
+        window.add(shard_id(sequence), &random_shard(9, sequence.into())).unwrap();
+    }
+    let position_at = |turn| window.sample_in_turn(turn).map(|sample| format!("{:?}", sample.state));
+    let positions: HashSet<_> = (100..window.total()).filter_map(position_at).collect();
+    assert_eq!(positions.len() as u64, window.total() - 100);
+    assert_eq!([99, window.total()].map(position_at), [None, None]);
+}

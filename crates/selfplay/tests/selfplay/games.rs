@@ -4,13 +4,13 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use encoding::{BlobEncoder, ChessEncoder, ConnectFourEncoder, DiceRaceEncoder};
+use encoding::{BlobEncoder, BlobStakesEncoder, ChessEncoder, ConnectFourEncoder, DiceRaceEncoder};
 use evaluator::{Engine, EngineConfig, Simulated};
-use game_rules::Game;
+use game_rules::{Game, Status};
 use mcts::Method;
 use proptest::prelude::*;
 use replay::{End, GameRecord, RunStore, Shard, ShardId, Window, WindowConfig};
-use selfplay::{Job, SelfPlay, SelfPlayError, Worker};
+use selfplay::{Job, Opponent, SelfPlay, SelfPlayError, Worker};
 
 use crate::setup::{engine, engine_with, job};
 
@@ -46,6 +46,33 @@ fn every_method_plays_every_game() {
     check(job(ChessEncoder, Some(7)));
     check(job(ConnectFourEncoder, Some(7)));
     check(job(DiceRaceEncoder, Some(7)));
+}
+
+#[test]
+fn against_an_opponent_only_one_seat_of_each_game_gives_samples() {
+    let frozen = engine();
+    let mut job = job(BlobEncoder, Some(60));
+    job.opponent = Some(Opponent::new(Arc::new(BlobStakesEncoder), frozen.clone()));
+
+    let mut learners = HashSet::new();
+    let mut choices_of_opponent = 0;
+    for game in play(job, engine()) {
+        let mut seats_with_samples = HashSet::new();
+        let mut state = game.start.clone();
+        for (ply, chosen) in game.plies.iter().zip(game.to_transcript().unwrap().moves) {
+            let Status::Turn(mover) = state.status() else { panic!("Blob has no chance events") };
+            if ply.is_sample() {
+                seats_with_samples.insert(mover.index());
+            } else if state.moves().len() > 1 {
+                choices_of_opponent += 1;
+            }
+            state.play(chosen);
+        }
+        assert!(seats_with_samples.len() <= 1, "{game:?}");
+        learners.extend(seats_with_samples);
+    }
+    assert_eq!(learners.len(), 5);
+    assert_eq!(frozen.usage().evaluations, choices_of_opponent);
 }
 
 #[test]

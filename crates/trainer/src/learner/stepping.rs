@@ -3,7 +3,7 @@
 use game_rules::{Game, seeded};
 use replay::Split;
 
-use crate::sampler::Sampler;
+use crate::sampler::{Sampler, Turns};
 use crate::{Learner, Losses, TrainerError};
 
 /// The most samples in a batch that only measures losses.
@@ -31,9 +31,13 @@ impl<G: Game> Learner<G> {
         let next_step = self.counters.status.steps;
         let seed = self.course.seed;
         let sampler = self.sampler();
+        let batch_size = training.batch_size;
+        let turns = Turns::new(training, self.window.total(), self.counters.samples_allowed);
         self.optimiser.step_first_of(next_step..next_step + steps_owed, learning_rate, move |step, part, rows| {
             let mut random = seeded(&[seed, step, part as u64]);
-            sampler.draw(Split::Training, rows, &mut random)
+            // The parts of a batch differ in size by a row at most, so this is near enough.
+            let rows_before = (step - next_step) as usize * batch_size + part * rows;
+            sampler.draw_with_turns(Split::Training, turns.of_rows(rows_before, rows), rows, &mut random)
         })?;
 
         self.counters.samples_allowed -= training.batch_size as f64;

@@ -1,6 +1,6 @@
 //! The chance of taking the trick in a round of one card. It reads each earlier bid as that of a simple player.
 
-use game_rules::blob::{Card, Cards, Suit};
+use game_rules::blob::{Card, Cards};
 use game_rules::{Blob, Game, Seat};
 
 const OTHER_CARDS: usize = 51;
@@ -10,7 +10,7 @@ const BREAK_EVEN_CHANCE: f32 = 10.0 / 21.0;
 const SURPRISING_CARD_WEIGHT: f32 = 0.15;
 
 pub(super) fn trick_chance(round: &Blob, card: Card) -> f32 {
-    let beaters = cards_beating(round, card);
+    let beaters = round.cards_beating(card);
     let must_follow_first_seat = needs_its_suit_led(round, round.mover(), card);
     let mut chance = 1.0;
     for seat in Seat::all(round.seats()).filter(|&seat| seat != round.mover()) {
@@ -27,12 +27,6 @@ fn needs_its_suit_led(round: &Blob, seat: Seat, card: Card) -> bool {
     seat.index() != 0 && Some(card.suit()) != round.trump()
 }
 
-/// The cards that beat `card` when its suit is led.
-fn cards_beating(round: &Blob, card: Card) -> Cards {
-    let trumps = round.trump().map_or(Cards::NONE, Suit::cards);
-    card.higher() | (trumps - card.suit().cards())
-}
-
 /// The chance that a seat's card is one of `cards`, given its bid if it has made one.
 fn holding_chance(round: &Blob, seat: Seat, cards: Cards) -> f32 {
     let weight = |card: Card| match round.bids().get(seat.index()) {
@@ -45,7 +39,7 @@ fn holding_chance(round: &Blob, seat: Seat, cards: Cards) -> f32 {
 
 /// What a player who ignores the other bids would bid with a card.
 fn simple_bid(round: &Blob, seat: Seat, card: Card) -> u8 {
-    let beaters = cards_beating(round, card).len();
+    let beaters = round.cards_beating(card).len();
     let opponents = round.seats() - 1;
     let chance = if needs_its_suit_led(round, seat, card) {
         let lower_card_led = card.lower().len() as f32 / OTHER_CARDS as f32;

@@ -14,7 +14,6 @@ pub(super) struct Series<G: Game> {
     /// It is part of what undo restores, so that the same move meets the same luck.
     pub random: Random,
     legs: Rc<[Leg<G>]>,
-    leg: usize,
     /// Where the person sits at the table.
     pub place: Seat,
     /// The last states of the legs before this one.
@@ -30,11 +29,15 @@ impl<G: Game> Series<G> {
             state: legs[0].start.clone(),
             random,
             legs: legs.into(),
-            leg: 0,
             place,
             earlier_legs: Vec::new(),
             points: Vec::new(),
         }
+    }
+
+    /// The number of the leg under way, from 0.
+    fn leg(&self) -> usize {
+        self.earlier_legs.len()
     }
 
     fn seats(&self) -> usize {
@@ -42,7 +45,7 @@ impl<G: Game> Series<G> {
     }
 
     fn seat_of(&self, place: Seat) -> Seat {
-        place.after(self.seats() - self.legs[self.leg].first.index(), self.seats())
+        place.after(self.seats() - self.legs[self.leg()].first.index(), self.seats())
     }
 
     /// The person's seat in this leg.
@@ -60,7 +63,7 @@ impl<G: Game> Series<G> {
 
     /// The players' names, by their seats in this leg.
     pub fn names(&self) -> Vec<String> {
-        (0..self.seats()).map(|seat| self.name(self.legs[self.leg].first.after(seat, self.seats()))).collect()
+        (0..self.seats()).map(|seat| self.name(self.legs[self.leg()].first.after(seat, self.seats()))).collect()
     }
 
     pub fn names_by_place(&self) -> Vec<String> {
@@ -73,7 +76,7 @@ impl<G: Game> Series<G> {
     }
 
     pub fn heading(&self) -> String {
-        if self.legs.len() > 1 { format!("Round {} of {}\n", self.leg + 1, self.legs.len()) } else { String::new() }
+        if self.legs.len() > 1 { format!("Round {} of {}\n", self.leg() + 1, self.legs.len()) } else { String::new() }
     }
 
     /// Adds the points of the leg that is over, to two decimals.
@@ -84,12 +87,12 @@ impl<G: Game> Series<G> {
     }
 
     pub fn has_next_leg(&self) -> bool {
-        self.leg + 1 < self.legs.len()
+        self.leg() + 1 < self.legs.len()
     }
 
     pub fn start_next_leg(&mut self) {
-        self.leg += 1;
-        let finished = std::mem::replace(&mut self.state, self.legs[self.leg].start.clone());
+        let next = self.legs[self.leg() + 1].start.clone();
+        let finished = std::mem::replace(&mut self.state, next);
         self.earlier_legs.push(finished);
     }
 

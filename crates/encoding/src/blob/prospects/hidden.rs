@@ -1,12 +1,11 @@
 //! The features of every hand in a world. A card is compared only with the cards in the other hands.
 
 use game_rules::MAX_SEATS;
-use game_rules::blob::{Card, Cards, Suit};
+use game_rules::blob::{Card, Cards, DECK_SIZE, Suit};
 
 use super::table::{GOALS, Player, Table, WISHES, Wish, YES_OR_NO, count};
 use crate::{ActiveFeatures, FeatureBlock};
 
-const DECK_SIZE: usize = 52;
 const TRICK_STATES: usize = TrickState::Overtaken as usize + 1;
 
 /// Where a seat stands in the bidding or the trick.
@@ -140,7 +139,7 @@ fn trick_state(table: &Table, hands: &[Cards], steps: usize) -> TrickState {
         return TrickState::Loses;
     };
     let rivals = hands[..table.to_act].iter().fold(Cards::NONE, |cards, &hand| cards | round.playable(hand)) - playable;
-    let is_unbeatable = |card: Card| (cards_beating(table, card) & rivals).is_empty();
+    let is_unbeatable = |card: Card| (round.cards_beating(card) & rivals).is_empty();
     match winners == playable {
         true if is_unbeatable(lowest) => TrickState::Takes,
         true => TrickState::MustWin,
@@ -163,9 +162,4 @@ fn state_of_winner(table: &Table, hands: &[Cards]) -> TrickState {
         }
     }
     state
-}
-
-#[inline]
-fn cards_beating(table: &Table, card: Card) -> Cards {
-    card.higher() | (table.trumps - card.suit().cards())
 }

@@ -99,7 +99,7 @@ impl<'a> Table<'a> {
             players,
             hand,
             unseen: round.unseen_by(round.mover()),
-            trumps: round.trump().map_or(Cards::NONE, Suit::cards),
+            trumps: round.trumps(),
             to_act: round.seats() - have_acted,
             overbid,
         }

@@ -65,8 +65,7 @@ impl<'a, G: Game> Session<'a, G> {
         let began = Instant::now();
         let config = &run.config;
         let encoder = game.find_encoder(&config.encoder)?;
-        let mut course = config.course(encoder.clone(), run.device);
-        course.rules = config.rules_for_models();
+        let course = config.course(encoder.clone(), run.device);
         let opened = Learner::open_until(run.store.clone(), course, || run.cancel.is_cancelled())?;
         let Some(mut learner) = opened else { return Ok(None) };
         let revision = run.store_config()?;
@@ -79,7 +78,7 @@ impl<'a, G: Game> Session<'a, G> {
         let model = gatekeeper.as_ref().map_or(newest, Gatekeeper::incumbent);
         let actors = match devices {
             [] => None,
-            _ => Some(LocalActors::new(config, &encoder, devices, &model)?),
+            _ => Some(LocalActors::new(game, config, &encoder, devices, &model, &run.events)?),
         };
         let engine = match &actors {
             Some(actors) => actors.first_engine(),

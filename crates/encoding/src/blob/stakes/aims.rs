@@ -1,0 +1,54 @@
+//! Whether each seat is after more tricks, and what the scoring makes them worth.
+
+use game_rules::blob::Points;
+use game_rules::{Blob, Game, Seat};
+
+use crate::blob::feature::number;
+
+/// What a seat would like to happen in the next trick.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Wish {
+    /// It has not bid, or the trick does not change its score.
+    Neither,
+    Lose,
+    Win,
+}
+
+impl Wish {
+    /// A seat's wish with `tricks_left` to come.
+    #[inline]
+    pub fn of_seat(round: &Blob, seat: Seat, tricks_left: usize) -> Self {
+        let Some(&bid) = round.bids().get(seat.index()) else { return Self::Neither };
+        let won = round.tricks_won(seat);
+        let can_make_bid = (won..=won + tricks_left as u8).contains(&bid);
+        if can_make_bid {
+            return if won < bid { Self::Win } else { Self::Lose };
+        }
+        match gain_of_trick(round.rules().points, bid, won) {
+            0 => Self::Neither,
+            1.. => Self::Win,
+            _ => Self::Lose,
+        }
+    }
+}
+
+/// What one more trick adds to a score, if it is the last that the seat takes.
+#[inline]
+fn gain_of_trick(points: Points, bid: u8, won: u8) -> i32 {
+    points.score(bid, won + 1) - points.score(bid, won)
+}
+
+/// A seat's score if it makes its bid, its score if the round ended now, and what one more trick would add to that.
+pub(super) fn stakes(round: &Blob, seat: Seat) -> [i8; 3] {
+    let Some(&bid) = round.bids().get(seat.index()) else { return [0; 3] };
+    let points = round.rules().points;
+    let won = round.tricks_won(seat);
+    let scores = [points.score(bid, bid), points.score(bid, won), gain_of_trick(points, bid, won)];
+    scores.map(|score| number(score as f32 / Blob::SCORING.unit()))
+}
+
+/// What a trick scores once the bid is missed, and the penalty for each trick off.
+pub(super) fn scoring_of_misses(round: &Blob) -> [i8; 2] {
+    let points = round.rules().points;
+    [number(points.missed_trick.into()), number(f32::from(points.penalty) / 2.0)]
+}
