@@ -37,6 +37,7 @@ fn backend_for_says_what_a_command_needs_and_writes_nothing() {
     assert!(sandbox.ok(&format!("backend-for train --run {resnet_run}")).out.starts_with("torch\n"));
     for words in [
         "train",
+        "train blob --minutes 600",
         "train connect-four --minutes 5",
         "slurm connect-four --workers 2 --print",
         "worker --run absent",

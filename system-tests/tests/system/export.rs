@@ -38,8 +38,8 @@ fn export_refuses_a_spiking_network() {
 fn onnxruntime_gives_the_same_outputs() {
     let sandbox = Sandbox::new();
     sandbox.train("chess");
-    for (game, torch_body) in [("connect-four", "resnet"), ("blob", "attention")] {
-        let body = if cfg!(feature = "torch") { torch_body } else { "mlp" };
+    let board_body = if cfg!(feature = "torch") { "resnet" } else { "mlp" };
+    for (game, body) in [("connect-four", board_body), ("blob", "attention")] {
         let words = format!("train {game} --iterations 1 --games-per-iter 60 {TINY} --set network={body}:2x16");
         Ran::from(sandbox.command_of(program("tabula"), &words).output().unwrap()).assert_status(0);
     }

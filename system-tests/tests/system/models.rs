@@ -40,6 +40,16 @@ fn blob_model_is_far_ahead_of_the_rule_bot() {
 }
 
 #[test]
+fn blob_model_knows_every_named_set_of_rules() {
+    for (rules, _) in game_rules::blob::Setup::named_sets() {
+        let ran =
+            Sandbox::new().ok(&format!("match blob blob,simulations=0 rule-bot-2 --games 300 --rules {rules} --json"));
+        assert!(number(&ran.first_json()["low"]) > 0.0, "{rules}: {}", ran.out);
+        assert!(!ran.log().contains("not trained"), "{}", ran.log());
+    }
+}
+
+#[test]
 fn connect_four_model_finds_most_solved_moves() {
     let sandbox = sandbox_with_model("connect-four");
     copy_small_fixture(&sandbox, &fixture("connect-four/solved.txt"), "solved.txt");

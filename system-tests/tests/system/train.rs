@@ -190,13 +190,12 @@ fn gate_holds_self_play_to_the_promoted_model() {
     }
 }
 
-#[cfg(feature = "torch")]
 #[test]
 fn attention_network_trains_and_plays_any_table() {
-    let sandbox = Sandbox::full();
+    let sandbox = Sandbox::new();
     let network = "--set network=attention:1x16";
     sandbox.ok(&format!("train blob --iterations 1 --games-per-iter 40 {TINY} {network}"));
-    for table in ["--players 3 --cards 13", "--players 8 --cards 6"] {
+    for table in ["--players 3 --cards 17", "--players 8 --cards 6"] {
         sandbox.ok(&format!("match blob runs/blob,simulations=0 rule-bot --games 8 {table}"));
     }
     sandbox.refused(&format!("train blob --run other --set encoder=standings {network}"), 2, "an encoder with tokens");
@@ -222,4 +221,23 @@ fn connect_four_learns_without_search() {
     let flags = "--set search.simulations=0 --set network=mlp:1x32 --set strength.final_games=200 --device cpu --json";
     let events = Sandbox::new().ok(&format!("train connect-four --iterations 1 --games-per-iter 50000 {flags}")).json();
     assert!(number(&events[1]["strength"]["random"]["score"]) > 0.8, "{events:?}");
+}
+
+#[test]
+fn against_an_opponent_the_learner_has_one_seat_of_five() {
+    let sandbox = Sandbox::new();
+    let samples = |run: &str, flags: &str| {
+        sandbox.ok(&format!("train blob --run {run} --iterations 1 --games-per-iter 300 {TINY} {flags}"));
+        number(&sandbox.status(run)["samples"])
+    };
+    let share = samples("against", "--set opponent=blob") / samples("alone", "");
+    assert!((0.15..0.25).contains(&share), "{share}");
+
+    sandbox.refused(
+        "train blob --run new --set opponent=absent",
+        2,
+        "opponent: there is no model file or run at absent",
+    );
+    sandbox.refused("train chess --run new --set opponent=alone", 2, "plays blob, not chess");
+    assert!(!sandbox.root().join("new").exists());
 }

@@ -12,7 +12,7 @@ fn whole_game_under_openspiels_rules_is_followed_resumed_and_reviewed() {
     let sandbox = Sandbox::new();
     let first = sandbox.run_with_input("advise --rules oh_hell --cards 2 --worlds 8", FIRST_SITTING);
     first.assert_status(0);
-    assert_contains(&first.log(), "the built-in model was not trained on these rules");
+    assert_lacks(&first.log(), "not trained on these rules");
     for refusal in ["players, not 1", "`Di` is not one of", "has 2, and that is 1", "may not bid 2", "in your own hand"]
     {
         assert_contains(&first.out, refusal);

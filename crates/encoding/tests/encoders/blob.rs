@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use encoding::{BlobEncoder, BlobProspectEncoder, BlobTokenEncoder, Encoder, read_active_features};
+use encoding::{BlobEncoder, BlobProspectEncoder, BlobStakesEncoder, BlobTokenEncoder, Encoder, read_active_features};
 use game_rules::blob::{Card, Cards, Move, Setup, Suit};
 use game_rules::rand::seq::SliceRandom;
 use game_rules::{Blob, Game, Notation, Seat, Status, random_move, seeded};
@@ -61,11 +61,43 @@ fn card_of_a_long_hand_shares_the_logit_of_its_neighbour() {
 }
 
 #[test]
+fn stakes_show_every_house_rule() {
+    let features = |rules: &str| {
+        let text = format!(r#"{{"players":3,"cards":2,"trump":"S","hand":["AS","7D"],"rules":{{{rules}}}}}"#);
+        encoded(&BlobStakesEncoder, &Blob::parse_position(&text).unwrap(), &[], 0).0
+    };
+    let rules = [
+        "",
+        r#""points":{"bonus":11}"#,
+        r#""points":{"made_trick":2}"#,
+        r#""points":{"missed_trick":1}"#,
+        r#""points":{"penalty":1}"#,
+        r#""points":{"zero_bid":9}"#,
+        r#""forbidden_bid":false"#,
+    ];
+    assert_eq!(rules.map(features).iter().collect::<HashSet<_>>().len(), rules.len());
+}
+
+#[test]
+fn stakes_give_every_bid_and_card_of_the_longest_hand_its_own_logit() {
+    let mut setup = Setup::new(3, 17);
+    setup.fixed_cards = true;
+    let mut round = Blob::start(&setup, &mut seeded(&[]));
+    let indices_of = |round: &Blob| encoded(&BlobStakesEncoder, round, &round.moves(), 0).1;
+    let mut indices: HashSet<_> = indices_of(&round).into_iter().collect();
+    for _ in 0..3 {
+        round.play(Move::Bid(0));
+    }
+    indices.extend(indices_of(&round));
+    assert_eq!(indices.len(), 18 + 17);
+}
+
+#[test]
 fn longest_hands_fit_every_encoder() {
     let mut setup = Setup::new(3, 17);
     setup.fixed_cards = true;
     let random = &mut seeded(&[]);
-    let encoders: [&dyn Encoder<Blob>; 3] = [&BlobEncoder, &BlobTokenEncoder, &BlobProspectEncoder];
+    let encoders: [&dyn Encoder<Blob>; 4] = [&BlobEncoder, &BlobStakesEncoder, &BlobTokenEncoder, &BlobProspectEncoder];
     for encoder in encoders.repeat(30) {
         let spec = encoder.spec();
         let mut round = Blob::start(&setup, random);

@@ -8,8 +8,8 @@ use std::collections::HashSet;
 
 use encoding::conformance::check;
 use encoding::{
-    BlobEncoder, BlobProspectEncoder, BlobTokenEncoder, ChessEncoder, ChessFeatureEncoder, ChessPieceEncoder,
-    ConnectFourEncoder, ConnectFourPatternEncoder, DiceRaceEncoder, Encoder, PolicyIndex,
+    BlobEncoder, BlobProspectEncoder, BlobStakesEncoder, BlobTokenEncoder, ChessEncoder, ChessFeatureEncoder,
+    ChessPieceEncoder, ConnectFourEncoder, ConnectFourPatternEncoder, DiceRaceEncoder, Encoder, PolicyIndex,
 };
 use game_rules::blob::Setup;
 use game_rules::{Game, NoSetup, random_move, seeded};
@@ -59,6 +59,9 @@ fn sparse_encoders_of_board_games_tell_every_two_moves_apart() {
 fn built_in_encoders_conform() {
     check(&BlobEncoder, &any_table(), 300).unwrap();
     check(&BlobProspectEncoder, &any_table(), 1000).unwrap();
+    let mut any_rules = any_table();
+    any_rules.other_rules = 0.8;
+    check(&BlobStakesEncoder, &any_rules, 300).unwrap();
     check(&BlobTokenEncoder, &any_table(), 300).unwrap();
     check(&ChessEncoder, &NoSetup {}, 40).unwrap();
     check(&ChessFeatureEncoder, &NoSetup {}, 100).unwrap();

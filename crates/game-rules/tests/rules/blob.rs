@@ -317,3 +317,22 @@ proptest! {
         prop_assert_eq!(Blob::parse_position(&round.observation()).unwrap().observation(), round.observation());
     }
 }
+
+#[test]
+fn self_play_mixes_in_the_named_sets_and_a_match_does_not() {
+    let mut setup = Setup::new(4, 13);
+    setup.fixed_cards = true;
+    setup.other_rules = 0.5;
+    let random = &mut seeded(&[]);
+    let rounds: Vec<Blob> = (0..1000).map(|_| Blob::start(&setup, random)).collect();
+
+    for (name, set) in Setup::named_sets() {
+        let under_set: Vec<&Blob> = rounds.iter().filter(|round| round.rules() == set.round_rules()).collect();
+        let expected = if name == "blob" { 550..650 } else { 70..130 };
+        assert!(expected.contains(&under_set.len()), "{name}: {}", under_set.len());
+        assert!(under_set[0].rules_unlike(&setup).is_empty());
+        assert_eq!(under_set[0].rules_unlike(&Setup::default()).is_empty(), name == "blob");
+        assert_eq!(under_set[0].cards(), if under_set[0].turned().is_some() { 12 } else { 13 });
+    }
+    assert!(Blob::series(&setup, random).iter().all(|leg| leg.start.rules() == setup.round_rules()));
+}

@@ -3,8 +3,8 @@
 use std::io::Write;
 
 use encoding::{
-    BlobEncoder, BlobTokenEncoder, ChessEncoder, ChessFeatureEncoder, ChessPieceEncoder, ConnectFourEncoder, Encoder,
-    Spec,
+    BlobEncoder, BlobStakesEncoder, BlobTokenEncoder, ChessEncoder, ChessFeatureEncoder, ChessPieceEncoder,
+    ConnectFourEncoder, Encoder, Spec,
 };
 use evaluator::{Batch, Loader, Model};
 use game_rules::{Game, Status, random_move, seeded};
@@ -87,6 +87,7 @@ fn assert_agrees_with_fp32<G: Game>(encoder: &dyn Encoder<G>, architecture: &str
 fn assert_all_agree(loader: impl Loader + Copy, tolerance: f32) {
     assert_agrees_with_fp32(&BlobEncoder, "mlp:2x32", loader, tolerance);
     assert_agrees_with_fp32(&BlobTokenEncoder, "attention:2x48", loader, tolerance);
+    assert_agrees_with_fp32(&BlobStakesEncoder, "attention:1x32", loader, tolerance);
     assert_agrees_with_fp32(&ConnectFourEncoder, "mlp:1x32", loader, tolerance);
     assert_agrees_with_fp32(&ConnectFourEncoder, "resnet:2x16", loader, tolerance);
     assert_agrees_with_fp32(&ChessEncoder, "resnet:1x16", loader, tolerance);

@@ -66,10 +66,7 @@ fn longer_budget_gets_another_network_and_a_larger_window_unless_they_are_set() 
         let (short_network, short_window) = network_and_window(&[Layer::of("minutes", 3)]);
         let (long_network, long_window) = network_and_window(&[Layer::of("minutes", 2000)]);
         assert!(short_network != long_network && short_window < long_window, "{} on {device}", G::NAME);
-        // On a CPU, Blob goes from a sparse network to one that has fewer weights, and uses each of them more often.
-        if short_network.body == long_network.body {
-            assert!(long_network.width > short_network.width && long_network.blocks >= short_network.blocks);
-        }
+        assert!(long_network.width > short_network.width && long_network.blocks >= short_network.blocks);
         assert_eq!(network_and_window(&[Layer::of("window.most", 77), Layer::of("minutes", 2000)]), (long_network, 77));
     }
     for device in DEVICES {
@@ -89,6 +86,14 @@ fn network_gets_an_encoder_that_it_can_read_unless_one_is_set() {
 
     let refusal = encoder(&[Layer::of("encoder", "features"), resnet]).unwrap_err().to_string();
     assert!(refusal.contains("has sparse inputs, which resnet:2x32 cannot read"), "{refusal}");
+}
+
+#[test]
+fn each_body_gets_the_encoder_of_blob_that_was_made_for_it() {
+    for (network, encoder) in [("attention:1x16", "stakes"), ("mlp:1x16", "standings"), ("sparse:0x16", "prospects")] {
+        let config = Config::resolve(&games::blob(), &[Layer::of("network", network)], Device::Cpu).unwrap();
+        assert_eq!(config.encoder, encoder);
+    }
 }
 
 #[test]
