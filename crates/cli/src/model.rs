@@ -3,8 +3,8 @@
 use std::path::Path;
 
 use anyhow::Result;
-use game_rules::{Game, seeded};
-use games::{Registration, TrainedRules};
+use game_rules::Game;
+use games::Registration;
 use pipeline::LoadedModel;
 
 use crate::output::warn;
@@ -16,18 +16,4 @@ pub(crate) fn load_model<G: Game>(game: &Registration<G>, path: Option<&Path>) -
         None => LoadedModel::built_in(game)?,
     };
     Ok(model)
-}
-
-/// Warns if a model was trained on other rules than those of `state`.
-pub(crate) fn warn_of_other_rules<G: Game>(trained: &TrainedRules, state: &G) {
-    if let Some(warning) = trained.warning(state) {
-        warn(warning);
-    }
-}
-
-/// The same for the games of a match. A game of self-play would not do, since it may have other rules than its set-up.
-pub(crate) fn warn_of_other_setup<G: Game>(trained: &TrainedRules, setup: &G::Setup) {
-    if let Some(leg) = G::series(setup, &mut seeded(&[])).first() {
-        warn_of_other_rules(trained, &leg.start);
-    }
 }

@@ -17,8 +17,7 @@ use replay::RunStore;
 use crate::arguments::Settings;
 use crate::device::choose_device;
 use crate::error::UsageError;
-use crate::model::warn_of_other_setup;
-use crate::output::log;
+use crate::output::{log, warn};
 
 // The settings that only some commands read. Each command lists those that it reads.
 pub(crate) const RULES: &str = "rules.";
@@ -94,7 +93,9 @@ impl<'a, G: Game> PlaySettings<'a, G> {
 
     /// A player for games under these settings' rules. It warns if the model was trained on others.
     pub fn player(&self, model: LoadedModel) -> Result<MctsPlayer<G>> {
-        warn_of_other_setup::<G>(&model.rules, &self.config.rules);
+        if let Some(warning) = model.rules.warning_for_setup::<G>(&self.config.rules) {
+            warn(warning);
+        }
         self.player_for_positions(model)
     }
 

@@ -1,6 +1,6 @@
 //! The rules that a model was trained on.
 
-use game_rules::Game;
+use game_rules::{Game, seeded};
 use serde::Deserialize;
 use serde_json::Value;
 
@@ -15,6 +15,12 @@ impl TrainedRules {
     /// `settings` are those that the model's file records. Warnings call the model `model_name`.
     pub fn new(model_name: &str, settings: Value) -> Self {
         Self { model_name: model_name.to_owned(), settings }
+    }
+
+    /// The [`warning`](Self::warning) for the games of a match. A game of self-play would not do for this, since it may
+    /// have other rules than its set-up.
+    pub fn warning_for_setup<G: Game>(&self, setup: &G::Setup) -> Option<String> {
+        self.warning(&G::series(setup, &mut seeded(&[])).first()?.start)
     }
 
     /// A sentence for people, if `state` is played under other rules.

@@ -12,7 +12,8 @@ use crate::tile::{tile_at, tile_at_mut, with_constant};
 const BLOCK_ROWS: usize = 6;
 
 impl Kernels {
-    /// Adds the product of `left` and `right` to `sums`. All are row after row. `right` and `sums` have `columns` columns.
+    /// Adds the product of `left` and `right` to `sums`. All are row after row. `right` and `sums` have `columns`
+    /// columns.
     pub fn add_dense_product(self, left: &[f32], right: &[f32], columns: usize, sums: &mut [f32]) {
         let shape = Shape { rows: sums.len() / columns, terms: right.len() / columns, columns };
         assert_eq!(left.len(), shape.rows * shape.terms, "the sizes of a product must agree");
@@ -119,6 +120,7 @@ impl<const LEFT_BY_COLUMNS: bool> Product<'_, LEFT_BY_COLUMNS> {
             block[row] = *tile_at(self.sums.numbers, (first_row + row) * self.sums.stride + first_column);
         }
 
+        #[expect(clippy::needless_range_loop, reason = "`term` goes along the rows, and not from one to the next")]
         for term in 0..shape.terms {
             let right_row: [S::f32s; N] = *tile_at(right.numbers, term * right.stride + first_column);
             let left_column =

@@ -68,6 +68,9 @@ pub(crate) fn load_opponent<G: Game>(
     let in_setting = |error| PipelineError::usage(format!("opponent: {error}"));
     let opponent = LoadedModel::of_game(game, Path::new(&config.opponent), warn).map_err(in_setting)?;
     opponent.encoder(game).map_err(in_setting)?;
+    if let Some(warning) = opponent.rules.warning_for_setup::<G>(&config.rules) {
+        warn(warning);
+    }
     Ok(Some(opponent))
 }
 

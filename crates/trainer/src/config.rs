@@ -14,8 +14,8 @@ pub struct TrainingConfig {
     /// The mean number of times that a sample is trained on, which --epochs also sets. The trainer waits for more games
     /// rather than exceed it.
     pub reuse: f64,
-    /// Whether each sample has its first use in turn, soon after it arrives, and only its other uses are drawn at random.
-    /// Random draws alone miss many samples if `reuse` is low.
+    /// Whether each sample has its first use in turn, soon after it arrives, and only its other uses are drawn at
+    /// random. Random draws alone miss many samples if `reuse` is low.
     pub in_turn: bool,
     /// The learning rate at its peak. It falls in a straight line to 0 over the budget.
     pub learning_rate: f64,

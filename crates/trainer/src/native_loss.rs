@@ -226,7 +226,9 @@ mod tests {
             let (found, expected) = (&found[parameter.range.clone()], &expected[parameter.range.clone()]);
             let size: f32 = expected.iter().map(|number| number.abs()).sum();
             let error: f32 = found.iter().zip(expected).map(|(found, expected)| (found - expected).abs()).sum();
-            assert!(size > 0.0 && error < 1e-3 * size, "{architecture} {}: off by {error} of {size}", parameter.name);
+            // The bias that all cards of a hand share has no gradient, apart from rounding.
+            let tolerance = (1e-3 * size).max(1e-7);
+            assert!(size > 0.0 && error < tolerance, "{architecture} {}: off by {error} of {size}", parameter.name);
         }
     }
 

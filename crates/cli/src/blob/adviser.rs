@@ -10,7 +10,8 @@ use games::{Registration, TrainedRules};
 use pipeline::Layer;
 
 use crate::error::UsageError;
-use crate::model::{load_model, warn_of_other_setup};
+use crate::model::load_model;
+use crate::output::warn;
 use crate::play_settings::{Overrides, PlaySettings};
 
 const DEFAULT_WORLDS: u32 = 128;
@@ -50,6 +51,8 @@ impl<'a> LoadedAdviser<'a> {
 
     /// Warns if the model was trained on other rules than these.
     pub fn warn_unless_trained_on(&self, setup: &Setup) {
-        warn_of_other_setup::<Blob>(&self.trained_rules, setup);
+        if let Some(warning) = self.trained_rules.warning_for_setup::<Blob>(setup) {
+            warn(warning);
+        }
     }
 }

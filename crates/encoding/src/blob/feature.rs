@@ -29,3 +29,11 @@ pub(super) fn tricks(number: i8) -> i8 {
 pub(super) fn rank(card: Card) -> i8 {
     count(usize::from(card.rank()) + 1, 2)
 }
+
+/// Writes the parts of a token one after another.
+#[inline]
+pub(super) fn join(parts: &[&[i8]], mut token: &mut [i8]) {
+    for part in parts {
+        token.split_off_mut(..part.len()).unwrap_or_default().copy_from_slice(part);
+    }
+}

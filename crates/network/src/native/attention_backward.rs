@@ -4,9 +4,9 @@ use encoding::Visibility;
 use evaluator::Batch;
 
 use super::attention::{BlockPass, HeadOnTokens, Tokens, run_head, run_tower};
+use super::backward::{Backward, Outputs};
 use super::forward::Rows;
 use super::layers::Layers;
-use super::training::{Backward, Outputs};
 use crate::parameter::{Head, Layer, Tower};
 
 /// The activations of a forward pass.

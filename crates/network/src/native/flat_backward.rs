@@ -4,9 +4,9 @@ use encoding::Visibility;
 use evaluator::Batch;
 use kernels::{RowGroups, transpose};
 
+use super::backward::{Backward, Outputs};
 use super::forward::{Rows, last_layer};
 use super::layers::Layers;
-use super::training::{Backward, Outputs};
 use crate::Body;
 use crate::parameter::{Layer, Tower};
 

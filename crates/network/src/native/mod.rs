@@ -4,6 +4,7 @@
 
 mod attention;
 mod attention_backward;
+mod backward;
 mod flat_backward;
 mod forward;
 mod layers;

@@ -7,6 +7,7 @@ use evaluator::Batch;
 use kernels::Matrix;
 
 use super::attention_backward::TransformerPass;
+use super::backward::{Backward, Outputs};
 use super::flat_backward::FlatPass;
 use super::forward::rows_per_pass;
 use super::layers::{Layers, Prepared, empty_entries};
@@ -17,7 +18,8 @@ pub struct NativeNetwork<'a> {
     network: &'a Network,
     flat: &'a [f32],
     prepared: Prepared,
-    /// For each parameter of a flat body, the matrix that takes the gradient of its layer's outputs to that of its inputs.
+    /// For each parameter of a flat body, the matrix that takes the gradient of its layer's outputs to that of its
+    /// inputs.
     backward_matrices: Vec<OnceLock<Matrix>>,
 }
 
@@ -36,30 +38,9 @@ enum Activations {
     Transformer(TransformerPass),
 }
 
-/// Logits and unbounded values, or a loss's gradient with respect to them.
-pub(super) struct Outputs<Numbers> {
-    pub logits: Numbers,
-    pub values: Numbers,
-}
-
-/// One backward pass. A name such as `of_trunk` is the loss's gradient with respect to that activation. Each method
-/// adds its layers' gradients to `gradient`, and adds to the gradient of its input.
-pub(super) struct Backward<'a> {
-    pub layers: Layers<'a>,
-    pub batch: &'a Batch,
-    pub row_numbers: &'a [usize],
-    pub matrices: &'a [OnceLock<Matrix>],
-    gradient: &'a mut [f32],
-}
-
-impl Backward<'_> {
-    pub fn gradient_of(&mut self, parameter: usize) -> &mut [f32] {
-        &mut self.gradient[self.layers.network.parameters()[parameter].range.clone()]
-    }
-}
-
 impl<'a> NativeNetwork<'a> {
-    /// The network on these flat weights. It panics if the network's body [is convolutional](crate::Body::is_convolutional).
+    /// The network on these flat weights. It panics if the network's body
+    /// [is convolutional](crate::Body::is_convolutional).
     pub fn new(network: &'a Network, flat: &'a [f32]) -> Self {
         let architecture = network.architecture();
         assert!(!architecture.body.is_convolutional(), "the native back end cannot train {architecture}");

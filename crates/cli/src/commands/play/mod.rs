@@ -13,8 +13,8 @@ use self::series::Series;
 use self::session::Session;
 use crate::arguments::{Play, read_position};
 use crate::error::UsageError;
-use crate::model::{load_model, warn_of_other_rules};
-use crate::output::log;
+use crate::model::load_model;
+use crate::output::{log, warn};
 use crate::play_settings::{Overrides, PlaySettings, RULES};
 
 pub(crate) fn play<G: Notation>(game: &Registration<G>, arguments: &Play) -> Result<()> {
@@ -35,7 +35,9 @@ pub(crate) fn play<G: Notation>(game: &Registration<G>, arguments: &Play) -> Res
     let start = &legs.first().context("the game has no rounds")?.start;
     let place = place_of_person(start, arguments.seat)?;
     let saver = arguments.save.as_deref().map(|path| Saver::new::<G>(path, &settings.config.rules)).transpose()?;
-    warn_of_other_rules(&model.rules, start);
+    if let Some(warning) = model.rules.warning(start) {
+        warn(warning);
+    }
     let player = settings.player_for_positions(model)?;
 
     log(format!("Playing on {}. --seed {seed} repeats this game's luck.", settings.device));

@@ -2,10 +2,10 @@
 
 use game_rules::blob::Card;
 
-use super::Knowledge;
 use super::aims::{Wish, scoring_of_misses, stakes};
+use super::knowledge::Knowledge;
 use super::odds::{BySeat, Threats};
-use crate::blob::feature::{count, flag, number};
+use crate::blob::feature::{count, flag, join, number};
 use crate::blob::{public, tokens};
 
 const ODDS: usize = 14;
@@ -69,7 +69,7 @@ pub(super) fn write(known: &Knowledge, outlooks: &[Outlook], features: &mut [i8]
         let mut face = [0; tokens::PER_FACE];
         tokens::write_face(view, card, &mut face);
         let standing = public::card_features(view, card, later_voids[card.suit() as usize]);
-        super::join(&[&standing, &face, &odds(known, outlook, hand_takes), &role(known, card), &situation], row);
+        join(&[&standing, &face, &odds(known, outlook, hand_takes), &role(known, card), &situation], row);
     }
 }
 

@@ -3,10 +3,10 @@
 use game_rules::Game;
 use game_rules::blob::{Points, Suit, Trumps};
 
-use super::Knowledge;
 use super::aims::scoring_of_misses;
 use super::cards::Outlook;
-use crate::blob::feature::{count, flag, number, rank};
+use super::knowledge::Knowledge;
+use crate::blob::feature::{count, flag, join, number, rank};
 use crate::blob::public;
 
 const RULES: usize = 8;
@@ -20,7 +20,7 @@ pub(super) fn write(known: &Knowledge, outlooks: &[Outlook], features: &mut [i8]
     public::write_context(&known.view, general);
 
     let sizes: [i8; HAND_SIZES] = std::array::from_fn(|size| flag(known.view.round.cards() == size + 1));
-    super::join(&[&rules(known), &hand(known, outlooks), &sizes], rest);
+    join(&[&rules(known), &hand(known, outlooks), &sizes], rest);
 }
 
 /// The house rules. These features are all 0 under the default rules.

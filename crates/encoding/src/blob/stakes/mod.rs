@@ -8,6 +8,7 @@ mod aims;
 mod cards;
 mod context;
 mod hands;
+mod knowledge;
 mod odds;
 mod seats;
 
@@ -15,9 +16,8 @@ use arrayvec::ArrayVec;
 use game_rules::blob::{Card, MAX_CARDS, Move};
 use game_rules::{Blob, MAX_SEATS};
 
-use self::aims::Wish;
 use self::cards::Outlook;
-use self::odds::Odds;
+use self::knowledge::Knowledge;
 use super::view::View;
 use crate::{Encoder, PolicyIndex, Readout, Spec, Visibility};
 
@@ -27,14 +27,6 @@ const BIDS: usize = MAX_CARDS + 1;
 /// house rules. The policy is 18 bids and then a logit for each of up to 17 cards.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct BlobStakesEncoder;
-
-/// What the mover knows, in the forms that the tokens share.
-struct Knowledge<'a> {
-    view: View<'a>,
-    /// From the mover on.
-    wishes: ArrayVec<Wish, MAX_SEATS>,
-    odds: Odds,
-}
 
 impl Encoder<Blob> for BlobStakesEncoder {
     fn spec(&self) -> Spec {
@@ -50,11 +42,7 @@ impl Encoder<Blob> for BlobStakesEncoder {
     }
 
     fn encode(&self, round: &Blob, moves: &[Move], _: usize, features: &mut [i8], indices: &mut Vec<PolicyIndex>) {
-        let view = View::new(round);
-        let wishes = view.seats().map(|seat| Wish::of_seat(round, seat, view.hand.len())).collect();
-        let odds = Odds::new(&view);
-        let known = Knowledge { view, wishes, odds };
-
+        let known = Knowledge::new(round);
         let hand = hand_by_suit(&known.view);
         let outlooks: ArrayVec<Outlook, MAX_CARDS> = hand.iter().map(|&card| Outlook::new(&known, card)).collect();
         indices.extend(moves.iter().map(|&chosen| policy_index(&hand, chosen)));
@@ -83,13 +71,5 @@ fn policy_index(hand: &[Card], chosen: Move) -> PolicyIndex {
     match chosen {
         Move::Bid(bid) => PolicyIndex(bid.into()),
         Move::Play(card) => PolicyIndex((BIDS + hand.iter().take_while(|&&held| held != card).count()) as u16),
-    }
-}
-
-/// Writes the parts of a token one after another.
-#[inline]
-fn join(parts: &[&[i8]], mut token: &mut [i8]) {
-    for part in parts {
-        token.split_off_mut(..part.len()).unwrap_or_default().copy_from_slice(part);
     }
 }

@@ -1,7 +1,7 @@
 //! The chances that the other seats hold the cards that the mover has not seen.
 //!
-//! A seat cannot hold a suit that it has failed to follow. It is also unlikely to hold a card that would have served its
-//! bid better than one that it played. Such cards are doubted. Cards count as independent of one another.
+//! A seat cannot hold a suit that it has failed to follow. It is also unlikely to hold a card that would have served
+//! its bid better than one that it played. Such cards are doubted. Cards count as independent of one another.
 
 use std::array::from_fn;
 
@@ -116,7 +116,8 @@ fn doubted_cards(round: &Blob) -> [Cards; MAX_SEATS] {
     doubted
 }
 
-/// The cards that the mover would sooner have played than `card`, had it held them. Of the hand, this reads only its size.
+/// The cards that the mover would sooner have played than `card`, had it held them. Only the size of its hand
+/// is read.
 #[inline]
 fn better_cards(round: &Blob, card: Card) -> Cards {
     let seat = round.mover();

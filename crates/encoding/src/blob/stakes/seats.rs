@@ -3,10 +3,10 @@
 use game_rules::blob::Cards;
 use game_rules::{Game, Seat};
 
-use super::Knowledge;
 use super::aims::{Wish, scoring_of_misses, stakes};
+use super::knowledge::Knowledge;
 use super::odds::Threats;
-use crate::blob::feature::{count, flag, number};
+use crate::blob::feature::{count, flag, join, number};
 use crate::blob::{public, tokens};
 
 /// The sizes of [`stakes`] and [`scoring_of_misses`].
@@ -32,7 +32,7 @@ pub(super) fn write(known: &Knowledge, features: &mut [i8]) {
             &bid(known, seat, steps),
             &cards(known, seat, steps, &threats),
         ];
-        super::join(&parts, row);
+        join(&parts, row);
     }
 }
 
