@@ -73,7 +73,7 @@ fn training_timer<'a, G: Game>(prepared: &'a PreparedCase<G>, backend: Backend) 
         let mut samples = 0;
         while samples == 0 || began.elapsed() < duration {
             optimiser.step(LEARNING_RATE, |part, rows| {
-                parts[part].get_or_init(|| examples_of(&*encoder, &positions[..rows])).clone()
+                parts[part].get_or_init(|| examples_of(&*encoder, &positions[..rows.len()])).clone()
             })?;
             samples += batch_size;
         }

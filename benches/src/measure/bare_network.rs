@@ -3,6 +3,7 @@
 //! Its rate is the ceiling for self-play. On a CPU it is the sum over one single-threaded copy for each thread.
 
 use std::sync::mpsc::{Receiver, Sender, channel};
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
@@ -90,6 +91,16 @@ impl BareNetwork {
     }
 }
 
+impl Drop for BareNetwork {
+    fn drop(&mut self) {
+        // No thread may still be freeing its network when the process ends, and CUDA is unloaded.
+        for EvaluatorThread { trials, handle, .. } in self.threads.drain(..) {
+            drop(trials);
+            handle.join().ok();
+        }
+    }
+}
+
 /// The sizes that usually suit the device and the network, and the case's own.
 fn batch_sizes_to_try<G: Game>(prepared: &PreparedCase<G>) -> Vec<usize> {
     let mut sizes = match (prepared.device, prepared.config.network.body) {
@@ -114,13 +125,14 @@ struct Trial {
 struct EvaluatorThread {
     trials: Sender<Trial>,
     rates: Receiver<Result<f64, EvaluatorError>>,
+    handle: JoinHandle<()>,
 }
 
 impl EvaluatorThread {
     fn start(loader: AutoLoader, model: Model, positions: Batch) -> Self {
         let (trials, trial_receiver) = channel();
         let (rate_sender, rates) = channel();
-        std::thread::spawn(move || {
+        let handle = std::thread::spawn(move || {
             let mut evaluator = loader.load(&model);
             let mut batch = positions.clone();
             for trial in trial_receiver {
@@ -133,7 +145,7 @@ impl EvaluatorThread {
                 rate_sender.send(rate).ok();
             }
         });
-        Self { trials, rates }
+        Self { trials, rates, handle }
     }
 }
 

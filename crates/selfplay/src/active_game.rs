@@ -14,8 +14,6 @@ struct OpponentSeats<G: Game> {
     learner: Seat,
     /// It has no simulations, so it only fetches the policy.
     search: Search<G>,
-    /// Whether that search has been started, and its move has not yet been played.
-    is_choosing: bool,
 }
 
 impl<G: Game> OpponentSeats<G> {
@@ -23,8 +21,15 @@ impl<G: Game> OpponentSeats<G> {
         let mut policy_alone = SearchConfig::default();
         policy_alone.simulations = 0;
         let learner = Seat::new(random.random_range(0..seats));
-        Box::new(Self { learner, search: Search::new(policy_alone), is_choosing: false })
+        Box::new(Self { learner, search: Search::new(policy_alone) })
     }
+}
+
+/// Whose search chooses a move.
+#[derive(Clone, Copy, PartialEq)]
+enum Searcher {
+    Learner,
+    Opponent,
 }
 
 pub(crate) struct ActiveGame<G: Game> {
@@ -38,8 +43,8 @@ pub(crate) struct ActiveGame<G: Game> {
     /// The random moves of the opening that are still to be played.
     opening_moves_left: u32,
     searched_plies: u32,
-    /// Whether a search has been started whose move has not yet been played.
-    is_searching: bool,
+    /// Who has started a search whose move has not yet been played.
+    searcher: Option<Searcher>,
     opponent: Option<Box<OpponentSeats<G>>>,
 }
 
@@ -59,7 +64,7 @@ impl<G: Game> ActiveGame<G> {
             state,
             opening_moves_left,
             searched_plies: 0,
-            is_searching: false,
+            searcher: None,
             opponent,
         }
     }
@@ -96,8 +101,8 @@ impl<G: Game> ActiveGame<G> {
     /// Adds this game's next leaves to the batch, and returns the number of simulations that this made.
     #[inline]
     pub fn gather_leaves(&mut self, slot: usize, leaves: &mut Batches<G>) -> u32 {
-        if let Some((opponent, leaves)) = self.opponent.as_mut().zip(leaves.opponent.as_mut())
-            && opponent.is_choosing
+        if self.searcher == Some(Searcher::Opponent)
+            && let Some((opponent, leaves)) = self.opponent.as_mut().zip(leaves.opponent.as_mut())
         {
             leaves.gather(slot, &mut opponent.search, &mut self.random);
             return 0;
@@ -110,9 +115,10 @@ impl<G: Game> ActiveGame<G> {
     /// Whether a search of this game is under way, and needs more evaluations.
     #[inline]
     pub fn is_waiting(&self) -> bool {
-        match &self.opponent {
-            Some(opponent) if opponent.is_choosing => !opponent.search.is_done(),
-            _ => self.is_searching && !self.search.is_done(),
+        match self.searcher {
+            Some(Searcher::Learner) => !self.search.is_done(),
+            Some(Searcher::Opponent) => self.opponent.as_ref().is_some_and(|opponent| !opponent.search.is_done()),
+            None => false,
         }
     }
 
@@ -122,13 +128,10 @@ impl<G: Game> ActiveGame<G> {
             if self.is_waiting() {
                 return None;
             }
-            if self.is_searching {
-                self.is_searching = false;
-                self.play_searched_move(job);
-            } else if let Some(opponent) = self.opponent.as_mut().filter(|opponent| opponent.is_choosing) {
-                opponent.is_choosing = false;
-                let chosen = opponent.search.decide(0.0, &mut self.random).chosen;
-                self.play(chosen, Ply::unsearched(G::move_code(chosen)));
+            match self.searcher.take() {
+                Some(Searcher::Learner) => self.play_searched_move(job),
+                Some(Searcher::Opponent) => self.play_opponents_move(),
+                None => {}
             }
 
             let status = self.state.status();
@@ -150,12 +153,18 @@ impl<G: Game> ActiveGame<G> {
                 && status != Status::Turn(opponent.learner)
             {
                 opponent.search.start(&self.state, &mut self.random);
-                opponent.is_choosing = true;
+                self.searcher = Some(Searcher::Opponent);
             } else {
                 self.search.start(&self.state, &mut self.random);
-                self.is_searching = true;
+                self.searcher = Some(Searcher::Learner);
             }
         }
+    }
+
+    fn play_opponents_move(&mut self) {
+        let Some(opponent) = &mut self.opponent else { return };
+        let chosen = opponent.search.decide(0.0, &mut self.random).chosen;
+        self.play(chosen, Ply::unsearched(G::move_code(chosen)));
     }
 
     fn play_searched_move(&mut self, job: &Job<G>) {

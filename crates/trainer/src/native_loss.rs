@@ -227,7 +227,7 @@ mod tests {
             let size: f32 = expected.iter().map(|number| number.abs()).sum();
             let error: f32 = found.iter().zip(expected).map(|(found, expected)| (found - expected).abs()).sum();
             // The bias that all cards of a hand share has no gradient, apart from rounding.
-            let tolerance = (1e-3 * size).max(1e-7);
+            let tolerance = if parameter.name == "policy.hand.bias" { 1e-7_f32.max(1e-3 * size) } else { 1e-3 * size };
             assert!(size > 0.0 && error < tolerance, "{architecture} {}: off by {error} of {size}", parameter.name);
         }
     }

@@ -9,6 +9,7 @@ mod stakes;
 mod standings;
 mod tokens;
 mod view;
+mod wish;
 
 pub use self::prospects::BlobProspectEncoder;
 pub use self::stakes::BlobStakesEncoder;

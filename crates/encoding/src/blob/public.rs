@@ -68,8 +68,7 @@ pub(super) fn write_context(view: &View, features: &mut [i8]) {
 fn round_features(view: &View) -> [i8; ROUND] {
     let round = view.round;
     let tricks_left = view.hand.len();
-    let tricks_wanted: i8 = view.seats().filter_map(|seat| view.needed(seat)).map(|needed| needed.max(0)).sum();
-    let overbid = (tricks_wanted - tricks_left as i8).clamp(-7, 7);
+    let overbid = view.overbid().clamp(-7, 7);
 
     // This is how many seats have already bid, or played to the trick.
     let turn = if round.is_bidding() { round.bids().len() } else { round.trick().len() };
@@ -102,8 +101,6 @@ fn round_features(view: &View) -> [i8; ROUND] {
 pub(super) fn seat_features(view: &View, seat: Seat, steps: usize) -> [i8; PER_SEAT] {
     let round = view.round;
     let needed = view.needed(seat);
-    let tricks_left = view.hand.len() as i8;
-    let has_missed_bid = needed.is_some_and(|needed| needed < 0 || needed > tricks_left);
     let will_lead_or_has_yet_to_play = if round.is_bidding() { seat.index() == 0 } else { steps < view.to_play() };
     let void = |place: usize| flag(view.is_void(seat, view.suits[place]));
     [
@@ -112,7 +109,7 @@ pub(super) fn seat_features(view: &View, seat: Seat, steps: usize) -> [i8; PER_S
         needed.map_or(0, tricks),
         flag(needed == Some(0)),
         flag(needed == Some(1)),
-        flag(has_missed_bid),
+        flag(view.has_missed_bid(seat)),
         flag(round.winning().is_some_and(|(winner, _)| winner == seat)),
         flag(will_lead_or_has_yet_to_play),
         void(0),

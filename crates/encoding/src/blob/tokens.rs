@@ -3,7 +3,7 @@
 //! It has the inputs of [`BlobEncoder`], and three more. `played` marks every card that was played or turned. `chairs` tells
 //! the seats' tokens apart, and `faces` does the same for the tokens of the mover's cards.
 
-use game_rules::blob::{Card, Move};
+use game_rules::blob::{RANKS, Card, Move};
 use game_rules::{Blob, Game, MAX_SEATS, Seat};
 
 use super::feature::{count, flag, rank, tricks};
@@ -12,7 +12,6 @@ use super::view::View;
 use super::{BlobEncoder, hidden, public};
 use crate::{Encoder, PolicyIndex, Readout, Spec, Visibility};
 
-const RANKS: usize = 13;
 const PLAYED: usize = 4 * RANKS;
 
 /// A face has a flag for each suit, and then four more features.

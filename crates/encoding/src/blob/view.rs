@@ -45,6 +45,24 @@ impl<'a> View<'a> {
         self.round.bids().get(seat.index()).map(|&bid| bid as i8 - self.round.tricks_won(seat) as i8)
     }
 
+    /// Whether a seat has too many tricks for its bid, or can no longer take enough.
+    #[inline]
+    pub fn has_missed_bid(&self, seat: Seat) -> bool {
+        self.needed(seat).is_some_and(|needed| needed < 0 || needed > self.hand.len() as i8)
+    }
+
+    /// The tricks that all seats still need, less the tricks that are left.
+    #[inline]
+    pub fn overbid(&self) -> i8 {
+        let tricks_wanted: i8 = self.seats().filter_map(|seat| self.needed(seat)).map(|needed| needed.max(0)).sum();
+        tricks_wanted - self.hand.len() as i8
+    }
+
+    /// The tricks that so many seats would take in the round, if all seats took equally many.
+    pub fn fair_share(&self, seats: usize) -> f32 {
+        (seats * self.round.cards()) as f32 / self.round.seats() as f32
+    }
+
     /// Whether a seat is known to lack a suit.
     pub fn is_void(&self, seat: Seat, suit: Suit) -> bool {
         self.round.voids(seat).ranks(suit) != 0

@@ -9,13 +9,14 @@ use crate::text::excerpt;
 
 /// The number of cards in the deck.
 pub const DECK_SIZE: usize = 52;
+/// The number of cards in a suit.
+pub const RANKS: usize = 13;
 
 const RANK_LETTERS: &str = "23456789TJQKA";
-const RANKS_PER_SUIT: u8 = 13;
 
 /// A card's code is `16 * suit + rank`, and that is also its bit in a set of cards.
 const CODES_PER_SUIT: u8 = 16;
-const ALL_RANKS: u64 = (1 << RANKS_PER_SUIT) - 1;
+const ALL_RANKS: u64 = (1 << RANKS) - 1;
 
 /// A suit, in the order in which they are trumps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -79,7 +80,7 @@ impl Card {
     /// If the rank is above 12.
     #[inline]
     pub fn new(suit: Suit, rank: u8) -> Self {
-        assert!(rank < RANKS_PER_SUIT, "the ace, 12, is the highest rank");
+        assert!(rank < RANKS as u8, "the ace, 12, is the highest rank");
         Self(suit.first_code() + rank)
     }
 
@@ -117,7 +118,7 @@ impl Card {
     pub(super) fn from_code(code: u8) -> Option<Self> {
         let suit = Suit::from_code(code / CODES_PER_SUIT)?;
         let rank = code % CODES_PER_SUIT;
-        (rank < RANKS_PER_SUIT).then(|| Self::new(suit, rank))
+        (rank < RANKS as u8).then(|| Self::new(suit, rank))
     }
 }
 

@@ -18,7 +18,7 @@ mod stored;
 mod table;
 mod worlds;
 
-pub use card::{Card, Cards, DECK_SIZE, Suit};
+pub use card::{Card, Cards, DECK_SIZE, RANKS, Suit};
 pub use house_rules::{Points, RoundRules, Trumps};
 pub use round::{Blob, Move, Trump};
 pub use schedule::Schedule;

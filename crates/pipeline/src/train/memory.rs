@@ -51,10 +51,12 @@ impl<S> Config<S> {
         Some(format!("{name}.batch_size is halved to {size} to fit the GPU's memory."))
     }
 
-    /// The lanes of self-play's engine, and of the gate's two.
+    /// The lanes of self-play's engine, of the gate's two, and of an opponent's. The opponent's network is taken to be
+    /// as large as the run's.
     fn all_lanes(&self) -> usize {
-        let engines = if self.gate.games > 0 { 3 } else { 1 };
-        engines * self.evaluation.lanes
+        let of_gate = if self.gate.games > 0 { 2 } else { 0 };
+        let of_opponent = if self.opponent.is_empty() { 0 } else { 1 };
+        (1 + of_gate + of_opponent) * self.evaluation.lanes
     }
 
     fn row_bytes(&self, spec: &Spec) -> RowBytes {

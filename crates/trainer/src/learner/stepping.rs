@@ -35,9 +35,8 @@ impl<G: Game> Learner<G> {
         let turns = Turns::new(training, self.window.total(), self.counters.samples_allowed);
         self.optimiser.step_first_of(next_step..next_step + steps_owed, learning_rate, move |step, part, rows| {
             let mut random = seeded(&[seed, step, part as u64]);
-            // The parts of a batch differ in size by a row at most, so this is near enough.
-            let rows_before = (step - next_step) as usize * batch_size + part * rows;
-            sampler.draw_with_turns(Split::Training, turns.of_rows(rows_before, rows), rows, &mut random)
+            let rows_before = (step - next_step) as usize * batch_size + rows.start;
+            sampler.draw_with_turns(Split::Training, turns.of_rows(rows_before, rows.len()), rows.len(), &mut random)
         })?;
 
         self.counters.samples_allowed -= training.batch_size as f64;

@@ -1,6 +1,7 @@
 //! A step on a CPU. Each thread computes the gradient of its own part of the batch. For small networks this is faster
 //! than sharing out each matrix product.
 
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use network::Network;
@@ -63,7 +64,7 @@ impl Stepper for CpuStepper {
     fn step(
         &mut self,
         learning_rate: f64,
-        prepare: &(dyn Fn(usize, usize) -> Examples + Sync),
+        prepare: &(dyn Fn(usize, Range<usize>) -> Examples + Sync),
     ) -> Result<(), TrainerError> {
         let Self { loss, config, adamw, muon, gradients, pool, .. } = self;
         let step = Step::after(adamw.steps, learning_rate, loss.is_loss_scaled(), config);
@@ -112,14 +113,13 @@ fn compute_gradients(
     loss: &dyn CpuLoss,
     adamw: &AdamW,
     batch_size: usize,
-    prepare: &(dyn Fn(usize, usize) -> Examples + Sync),
+    prepare: &(dyn Fn(usize, Range<usize>) -> Examples + Sync),
     gradients: &mut [Vec<f32>],
 ) -> Result<Vec<PartReport>, TrainerError> {
     let compute_gradient = loss.gradient_at(adamw);
     let parts = gradients.len();
     let compute_part = |(part, gradient): (usize, &mut Vec<f32>)| {
-        // Adding the part's number shares out the remainder, so that the parts add up to the whole batch.
-        let rows = (batch_size + part) / parts;
+        let rows = batch_size * part / parts..batch_size * (part + 1) / parts;
         catching(|| {
             let began = Instant::now();
             let examples = prepare(part, rows);

@@ -67,11 +67,11 @@ impl Optimiser {
     /// Makes one step.
     ///
     /// A CPU splits the batch into a part for each thread, and a GPU takes it as one part. `prepare(part, rows)` must
-    /// give `rows` examples for the part with that number.
+    /// give an example for each of the batch's `rows` that the part with that number covers.
     pub fn step(
         &mut self,
         learning_rate: f64,
-        prepare: impl Fn(usize, usize) -> Examples + Sync,
+        prepare: impl Fn(usize, Range<usize>) -> Examples + Sync,
     ) -> Result<(), TrainerError> {
         self.stepper.step(learning_rate, &prepare)?;
         self.samples_summed += self.batch_size as u64;
@@ -84,7 +84,7 @@ impl Optimiser {
         &mut self,
         steps: Range<u64>,
         learning_rate: f64,
-        prepare: impl Fn(u64, usize, usize) -> Examples + Send + Sync + 'static,
+        prepare: impl Fn(u64, usize, Range<usize>) -> Examples + Send + Sync + 'static,
     ) -> Result<(), TrainerError> {
         self.stepper.step_first_of(steps, learning_rate, Arc::new(prepare))?;
         self.samples_summed += self.batch_size as u64;
@@ -186,10 +186,10 @@ mod tests {
     use crate::torch::{GpuStepper, Objective};
 
     /// Positions after the first `step` moves of games, so that batches differ in how many legal moves they have.
-    fn examples(step: u64, _part: usize, rows: usize) -> Examples {
+    fn examples(step: u64, _part: usize, rows: Range<usize>) -> Examples {
         let mut examples = Examples::new(&BlobEncoder.spec());
         let random = &mut seeded(&[step]);
-        for _ in 0..rows {
+        for _ in rows {
             let mut state = Blob::start(&Default::default(), random);
             for _ in 0..step {
                 state.play(random_move(&state, random).unwrap());

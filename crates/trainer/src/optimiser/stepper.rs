@@ -7,8 +7,8 @@ use super::timing::Timing;
 use crate::adamw::AdamW;
 use crate::{Examples, Losses, TrainerError};
 
-/// Given a step, the number of a part of its batch and a number of rows, it gives that many examples.
-pub(crate) type PrepareStep = Arc<dyn Fn(u64, usize, usize) -> Examples + Send + Sync>;
+/// Given a step, the number of a part of its batch and the rows of that part, it gives their examples.
+pub(crate) type PrepareStep = Arc<dyn Fn(u64, usize, Range<usize>) -> Examples + Send + Sync>;
 
 /// Holds the weights and the moments on a device, and makes steps there. The methods that are not explained here are
 /// those of [`Optimiser`](crate::Optimiser).
@@ -16,7 +16,7 @@ pub(crate) trait Stepper: Send {
     fn step(
         &mut self,
         learning_rate: f64,
-        prepare: &(dyn Fn(usize, usize) -> Examples + Sync),
+        prepare: &(dyn Fn(usize, Range<usize>) -> Examples + Sync),
     ) -> Result<(), TrainerError>;
 
     fn step_first_of(

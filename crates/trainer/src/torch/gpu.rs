@@ -157,9 +157,9 @@ impl Stepper for GpuStepper {
     fn step(
         &mut self,
         learning_rate: f64,
-        prepare: &(dyn Fn(usize, usize) -> Examples + Sync),
+        prepare: &(dyn Fn(usize, Range<usize>) -> Examples + Sync),
     ) -> Result<(), TrainerError> {
-        let examples = prepare(0, self.objective.config.batch_size);
+        let examples = prepare(0, 0..self.objective.config.batch_size);
         self.prefetcher.request(move || examples);
         self.step_on_oldest_batch(learning_rate)
     }
@@ -175,7 +175,7 @@ impl Stepper for GpuStepper {
         let unrequested = steps.skip(self.prefetcher.pending());
         for step in unrequested.take(self.prefetcher.room()) {
             let prepare = prepare.clone();
-            self.prefetcher.request(move || prepare(step, 0, batch_size));
+            self.prefetcher.request(move || prepare(step, 0, 0..batch_size));
         }
         self.step_on_oldest_batch(learning_rate)
     }

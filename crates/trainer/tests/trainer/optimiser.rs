@@ -85,7 +85,7 @@ fn very_low_legal_logits_give_the_same_loss() {
 #[test]
 fn overflow_is_an_error_and_harms_no_weight() {
     let mut optimiser = optimiser(Device::Cpu, Precision::Fp16, 1e6);
-    optimiser.step(0.003, |_, rows| examples(rows)).unwrap();
+    optimiser.step(0.003, |_, rows| examples(rows.len())).unwrap();
     assert_eq!(optimiser.take_losses(), Err(TrainerError::Diverged));
     assert!(optimiser.weights().unwrap().iter().all(|weight| weight.is_finite()));
 }
@@ -96,7 +96,7 @@ fn memory_that_runs_out_on_a_training_thread_is_reported_as_such() {
     let result = optimiser.step(0.003, |_, rows| {
         // An exbibyte is more than any address space holds, so the request fails without using any memory.
         let _exbibyte = Tensor::empty([1_i64 << 60], (Kind::Int8, tch::Device::Cpu));
-        examples(rows)
+        examples(rows.len())
     });
     assert!(matches!(result, Err(TrainerError::OutOfMemory(_))), "{result:?}");
 }

@@ -3,7 +3,8 @@
 use game_rules::MAX_SEATS;
 use game_rules::blob::{Card, Cards, DECK_SIZE, Suit};
 
-use super::table::{GOALS, Player, Table, WISHES, Wish, YES_OR_NO, count};
+use super::table::{GOALS, Player, Table, WISHES, YES_OR_NO, count};
+use crate::blob::wish::Wish;
 use crate::{ActiveFeatures, FeatureBlock};
 
 const TRICK_STATES: usize = TrickState::Overtaken as usize + 1;

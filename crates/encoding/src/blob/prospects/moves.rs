@@ -1,13 +1,13 @@
 //! The features of a move. Its logit is the sum of theirs.
 
-use game_rules::blob::{Card, Cards, MAX_CARDS, MIN_PLAYERS, Move};
+use game_rules::blob::{RANKS, Card, Cards, MAX_CARDS, MIN_PLAYERS, Move};
 use game_rules::{Game, MAX_SEATS};
 
-use super::table::{GOALS, Goal, Player, SUIT_KINDS, Table, WISHES, Wish, YES_OR_NO, centred, count};
+use super::table::{GOALS, Goal, Player, SUIT_KINDS, Table, WISHES, YES_OR_NO, centred, count};
+use crate::blob::wish::Wish;
 use crate::{FeatureBlock, PolicyIndex};
 
 const BIDS: usize = MAX_CARDS + 1;
-const RANKS: usize = 13;
 const ROLES: usize = Role::Discard as usize + 1;
 
 /// What a card does to the trick.

@@ -1,6 +1,6 @@
 //! The features of what the mover can see.
 
-use game_rules::blob::{Cards, MAX_CARDS, MIN_PLAYERS, Suit};
+use game_rules::blob::{RANKS, Cards, MAX_CARDS, MIN_PLAYERS, Suit};
 use game_rules::{Game, MAX_SEATS};
 
 use super::table::{GOALS, SUIT_KINDS, Table, WISHES, YES_OR_NO, centred, count};
@@ -8,7 +8,6 @@ use crate::{ActiveFeatures, FeatureBlock};
 
 const TABLE_SIZES: usize = MAX_SEATS - MIN_PLAYERS + 1;
 const HAND_SIZES: usize = MAX_CARDS + 1;
-const RANKS: usize = 13;
 
 // The round has these six. A count stops at the last value that it has room for.
 /// Whether it is the bidding, the seats, and the tricks left.

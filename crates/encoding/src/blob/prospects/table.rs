@@ -4,6 +4,8 @@ use arrayvec::ArrayVec;
 use game_rules::blob::{Cards, Suit};
 use game_rules::{Blob, Game, MAX_SEATS, Seat};
 
+use crate::blob::wish::Wish;
+
 pub(super) const YES_OR_NO: usize = 2;
 /// A suit is plain, trumps, or in a round that has no trumps.
 pub(super) const SUIT_KINDS: usize = 3;
@@ -21,14 +23,6 @@ pub(super) enum Goal {
     Several,
     /// Every trick that is left.
     All,
-}
-
-/// Whether a seat's goal calls for more tricks.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Wish {
-    Neither,
-    Lose,
-    Win,
 }
 
 impl Goal {

@@ -4,31 +4,21 @@ use game_rules::blob::Points;
 use game_rules::{Blob, Game, Seat};
 
 use crate::blob::feature::number;
+use crate::blob::wish::Wish;
 
-/// What a seat would like to happen in the next trick.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Wish {
-    /// It has not bid, or the trick does not change its score.
-    Neither,
-    Lose,
-    Win,
-}
-
-impl Wish {
-    /// A seat's wish with `tricks_left` to come.
-    #[inline]
-    pub fn of_seat(round: &Blob, seat: Seat, tricks_left: usize) -> Self {
-        let Some(&bid) = round.bids().get(seat.index()) else { return Self::Neither };
-        let won = round.tricks_won(seat);
-        let can_make_bid = (won..=won + tricks_left as u8).contains(&bid);
-        if can_make_bid {
-            return if won < bid { Self::Win } else { Self::Lose };
-        }
-        match gain_of_trick(round.rules().points, bid, won) {
-            0 => Self::Neither,
-            1.. => Self::Win,
-            _ => Self::Lose,
-        }
+/// A seat's wish with `tricks_left` to come. Once its bid is missed, the scoring decides.
+#[inline]
+pub(super) fn wish_of(round: &Blob, seat: Seat, tricks_left: usize) -> Wish {
+    let Some(&bid) = round.bids().get(seat.index()) else { return Wish::Neither };
+    let won = round.tricks_won(seat);
+    let can_make_bid = (won..=won + tricks_left as u8).contains(&bid);
+    if can_make_bid {
+        return if won < bid { Wish::Win } else { Wish::Lose };
+    }
+    match gain_of_trick(round.rules().points, bid, won) {
+        0 => Wish::Neither,
+        1.. => Wish::Win,
+        _ => Wish::Lose,
     }
 }
 

@@ -2,10 +2,11 @@
 
 use game_rules::blob::Card;
 
-use super::aims::{Wish, scoring_of_misses, stakes};
+use super::aims::{scoring_of_misses, stakes, wish_of};
 use super::knowledge::Knowledge;
 use super::odds::{BySeat, Threats};
 use crate::blob::feature::{count, flag, join, number};
+use crate::blob::wish::Wish;
 use crate::blob::{public, tokens};
 
 const ODDS: usize = 14;
@@ -152,8 +153,7 @@ fn situation(known: &Knowledge) -> [i8; SITUATION] {
     let round = view.round;
     let tricks_left = view.hand.len();
     let needed = view.needed(round.mover());
-    let tricks_wanted: i8 = view.seats().filter_map(|seat| view.needed(seat)).map(|needed| needed.max(0)).sum();
-    let winners_wish = round.winning().map(|(seat, _)| Wish::of_seat(round, seat, tricks_left));
+    let winners_wish = round.winning().map(|(seat, _)| wish_of(round, seat, tricks_left));
     let later_wishes = &wishes[1..view.to_play()];
     let [_, _, gain_of_trick] = stakes(round, round.mover());
     let [missed_trick, penalty] = scoring_of_misses(round);
@@ -163,13 +163,13 @@ fn situation(known: &Knowledge) -> [i8; SITUATION] {
         count(tricks_left, 4),
         flag(tricks_left == 2),
         flag(wishes[0] == Wish::Win),
-        flag(needed.is_some_and(|needed| needed < 0 || needed > tricks_left as i8)),
+        flag(view.has_missed_bid(round.mover())),
         flag(needed == Some(1)),
         flag(needed == Some(tricks_left as i8)),
         gain_of_trick,
         missed_trick,
         penalty,
-        number(f32::from(tricks_wanted - tricks_left as i8) / 2.0),
+        number(f32::from(view.overbid()) / 2.0),
         flag(later_wishes.is_empty()),
         count(later_wishes.len(), 4),
         count(later_wishes.iter().filter(|&&wish| wish == Wish::Win).count(), 8),

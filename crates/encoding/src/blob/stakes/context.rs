@@ -56,7 +56,6 @@ fn hand(known: &Knowledge, outlooks: &[Outlook]) -> [i8; HAND] {
     };
     let own_trumps = (view.hand & view.trumps()).len();
     let bids: u8 = round.bids().iter().sum();
-    let fair_share = (round.bids().len() * round.cards()) as f32 / round.seats() as f32;
     let forbidden = round.forbidden_bid();
     [
         sum(true, |outlook| outlook.takes_trick),
@@ -67,7 +66,7 @@ fn hand(known: &Knowledge, outlooks: &[Outlook]) -> [i8; HAND] {
         flag(own_trumps == 0),
         plain_suits_of_length(0),
         plain_suits_of_length(1),
-        number(f32::from(bids) - fair_share),
+        number(f32::from(bids) - view.fair_share(round.bids().len())),
         count(bids.into(), 4),
         flag(forbidden == Some(0)),
         flag(forbidden == Some(1)),

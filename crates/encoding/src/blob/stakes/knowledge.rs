@@ -3,9 +3,10 @@
 use arrayvec::ArrayVec;
 use game_rules::{Blob, MAX_SEATS};
 
-use super::aims::Wish;
+use super::aims::wish_of;
 use super::odds::Odds;
 use crate::blob::view::View;
+use crate::blob::wish::Wish;
 
 pub(super) struct Knowledge<'a> {
     pub view: View<'a>,
@@ -17,7 +18,7 @@ pub(super) struct Knowledge<'a> {
 impl<'a> Knowledge<'a> {
     pub fn new(round: &'a Blob) -> Self {
         let view = View::new(round);
-        let wishes = view.seats().map(|seat| Wish::of_seat(round, seat, view.hand.len())).collect();
+        let wishes = view.seats().map(|seat| wish_of(round, seat, view.hand.len())).collect();
         let odds = Odds::new(&view);
         Self { view, wishes, odds }
     }

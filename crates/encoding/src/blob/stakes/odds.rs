@@ -5,15 +5,15 @@
 
 use std::array::from_fn;
 
-use game_rules::blob::{Card, Cards, Move};
+use game_rules::blob::{RANKS, Card, Cards, Move};
 use game_rules::{Blob, Game, MAX_SEATS};
 
-use super::aims::Wish;
+use super::aims::wish_of;
 use crate::blob::view::View;
+use crate::blob::wish::Wish;
 
 /// How likely a seat is to hold a doubted card, beside 1 for any other card that it may hold.
 const WEIGHT_OF_DOUBTED: f32 = 0.25;
-const RANKS: usize = 13;
 
 /// A chance for each seat, from the mover on.
 pub(super) type BySeat = [f32; MAX_SEATS];
@@ -124,11 +124,11 @@ fn better_cards(round: &Blob, card: Card) -> Cards {
     let tricks_left = round.hand(seat).len();
     let beaters = round.beaters();
     let Some(led) = round.trick().first() else {
-        return if Wish::of_seat(round, seat, tricks_left) == Wish::Lose { card.lower() } else { Cards::NONE };
+        return if wish_of(round, seat, tricks_left) == Wish::Lose { card.lower() } else { Cards::NONE };
     };
 
     let playable = if card.suit() == led.suit() { led.suit().cards() } else { Cards::DECK };
-    match (Wish::of_seat(round, seat, tricks_left), beaters.contains(card)) {
+    match (wish_of(round, seat, tricks_left), beaters.contains(card)) {
         (Wish::Lose, true) => playable - beaters,
         (Wish::Lose, false) => card.higher() - beaters,
         (Wish::Win, false) => playable & beaters,

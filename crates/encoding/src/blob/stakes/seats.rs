@@ -3,10 +3,11 @@
 use game_rules::blob::Cards;
 use game_rules::{Game, Seat};
 
-use super::aims::{Wish, scoring_of_misses, stakes};
+use super::aims::{scoring_of_misses, stakes};
 use super::knowledge::Knowledge;
 use super::odds::Threats;
 use crate::blob::feature::{count, flag, join, number};
+use crate::blob::wish::Wish;
 use crate::blob::{public, tokens};
 
 /// The sizes of [`stakes`] and [`scoring_of_misses`].
@@ -44,7 +45,6 @@ fn bid(known: &Knowledge, seat: Seat, steps: usize) -> [i8; BID] {
     let (Some(&bid), Some(needed)) = (round.bids().get(seat.index()), view.needed(seat)) else { return [0; BID] };
 
     let earlier_bids: u8 = round.bids()[..seat.index()].iter().sum();
-    let fair_share = (seat.index() * round.cards()) as f32 / round.seats() as f32;
     let was_restricted = round.rules().forbidden_bid && seat.index() + 1 == round.seats();
     let total = usize::from(earlier_bids + bid);
     [
@@ -55,7 +55,7 @@ fn bid(known: &Knowledge, seat: Seat, steps: usize) -> [i8; BID] {
         flag(bid == 0),
         flag(bid == 1),
         number(2.0 * f32::from(bid) / round.cards() as f32),
-        number((f32::from(earlier_bids) - fair_share) / 2.0),
+        number((f32::from(earlier_bids) - view.fair_share(seat.index())) / 2.0),
         // The dealer may have wanted to bid one less, or one more.
         flag(was_restricted && bid > 0 && total == round.cards() + 1),
         flag(was_restricted && total + 1 == round.cards()),
