@@ -39,10 +39,11 @@ LANGUAGES = {"sh", "console", "text", "rust", "toml", "json"}
 COMMAND = re.compile(r"(?:^|[\s/'])(tabula|bench-sweep|xtask(?= train| gpu-check)) +([a-z][\w-]*)?([^#'\n]*)")
 FLAG = re.compile(r"(?<![\w=-])--[a-z][a-z-]*")
 
-GAMES = {"blob", "chess", "connect-four"}
+GAMES = {"blob", "chess", "connect-four", "go", "othello"}
 # What a person would type into each interactive command.
 TYPED = {
     "advise": "Ann, Bo, Cy\nCy\nquit\n",
+    "gtp": "genmove black\nquit\n",
     "play": "hint\nmoves\nquit\n",
     "uci": "uci\nisready\nposition startpos\ngo nodes 8\nquit\n",
 }

@@ -20,7 +20,7 @@ pub(super) fn measure(request: &Request, emit: &mut dyn FnMut(Row)) -> Result<()
     ensure!(architecture.body == Body::Resnet, "the peer runs a resnet, not {architecture}");
     let gpu_index = case.device.strip_prefix("cuda:").map(str::parse::<usize>).transpose()?;
     let settings = json!({
-        "game": case.game.replace('-', "_"),
+        "game": pgx_name(&case.game),
         "blocks": architecture.blocks,
         "channels": architecture.width,
         "simulations": case.simulations,
@@ -46,6 +46,10 @@ pub(super) fn measure(request: &Request, emit: &mut dyn FnMut(Row)) -> Result<()
         emit(row);
     }
     Ok(())
+}
+
+fn pgx_name(game: &str) -> String {
+    if game == "go" { "go_9x9".to_owned() } else { game.replace('-', "_") }
 }
 
 /// Installs the peer's packages unless that has been done, and gives their folder.

@@ -14,7 +14,7 @@ use crate::suite::Suite;
 
 pub(super) const MAX_THREADS: u64 = 128;
 /// The games that pgx has too.
-pub(super) const PEER_GAMES: [&str; 2] = ["connect-four", "chess"];
+pub(super) const PEER_GAMES: [&str; 4] = ["connect-four", "chess", "othello", "go"];
 /// The leaves of a tree in the batching suite's modes with virtual loss.
 const VIRTUAL_LOSS_LEAVES: u64 = 16;
 
@@ -60,6 +60,7 @@ pub(super) fn network(game: &str, suite: Suite, device: Device) -> Option<&'stat
         "blob" => ["small", "large"],
         "connect-four" => ["resnet:2x32", "resnet:5x128"],
         "chess" => ["resnet:4x64", "resnet:10x128"],
+        "othello" | "go" => ["resnet:2x32", "resnet:6x128"],
         _ => return None,
     };
     Some(if device == Device::Cpu { on_cpu } else { on_gpu })
@@ -134,7 +135,7 @@ pub(super) fn batch_sizes(case: &Case, device: Device, of_preset: u64) -> Vec<u6
         1024
     } else if !on_cpu || is_flat {
         of_preset
-    } else if case.game == "chess" {
+    } else if matches!(case.game.as_str(), "chess" | "go") {
         64
     } else {
         256

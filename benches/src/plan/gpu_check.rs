@@ -96,6 +96,7 @@ fn speed_flags(game: &str, shared: &Arguments) -> Vec<Arguments> {
         "blob" => vec![selfplay],
         "connect-four" => vec![selfplay, peers(32, 8192), peers(400, 4096)],
         "chess" => vec![selfplay, training, peers(32, 4096)],
+        "othello" | "go" => vec![selfplay],
         _ => Vec::new(),
     };
     // Installing the peer would take longer than all the rest, so it runs only in a Python that has it already.

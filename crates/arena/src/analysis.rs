@@ -33,6 +33,7 @@ pub fn analyse_until<G: Game>(
     seed: u64,
     should_stop: impl Fn() -> bool + Sync,
 ) -> Result<Vec<Decision<G::Move>>, EvaluatorError> {
+    positions.iter().try_for_each(|state| player.check(state))?;
     let threads = threads.min(positions.len()).max(1);
     let slot_count = player.searches_in_flight().min(positions.len().div_ceil(threads));
     let analysis = Analysis { player, positions, seed, next_position: AtomicUsize::new(0) };

@@ -79,6 +79,11 @@ impl<G: Game> Match<G> {
         should_stop: impl Fn() -> bool + Sync,
         game_ended: impl Fn(&Played<G>) + Sync,
     ) -> Result<MatchEnd, EvaluatorError> {
+        for side in [player, opponent] {
+            if let Player::Model(model) = side {
+                self.starts().iter().try_for_each(|start| model.check(start))?;
+            }
+        }
         let settings = GameSettings {
             sides: [player, opponent],
             seats: self.seats(),
@@ -91,6 +96,14 @@ impl<G: Game> Match<G> {
         };
         let runner = MatchRunner::new(&settings, self.games, self.sprt, &should_stop, &game_ended);
         runner.run(self.threads.max(1))
+    }
+
+    /// The first positions of its openings, or else those of one game.
+    fn starts(&self) -> Vec<G> {
+        if !self.book.is_empty() {
+            return self.book.iter().map(|opening| opening.start.clone()).collect();
+        }
+        G::series(&self.setup, &mut seeded(&[])).into_iter().map(|leg| leg.start).collect()
     }
 
     /// The number of seats depends only on the setup, so any deal shows it.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use encoding::Encoder;
-use evaluator::Engine;
+use evaluator::{Engine, EvaluatorError};
 use game_rules::rand::RngExt;
 use game_rules::{Game, Random, Transcript};
 use mcts::{Method, Search, SearchConfig};
@@ -102,6 +102,11 @@ impl<G: Game> MctsPlayer<G> {
     /// The most simulations for a move, over all worlds.
     pub fn simulations(&self) -> u32 {
         self.search.total_for::<G>()
+    }
+
+    /// Refuses a game that its network cannot be shown, such as one on a board of another size.
+    pub fn check(&self, state: &G) -> Result<(), EvaluatorError> {
+        self.encoder.check(state).map_err(EvaluatorError::Setting)
     }
 
     /// The number of searches that a thread runs at once. It is enough to fill a batch, if memory allows.

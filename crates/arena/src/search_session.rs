@@ -18,6 +18,7 @@ const IS_GRAPH: &str = "an open-ended search of a game that hides nothing is a g
 /// A graph search of one game, which goes on a step at a time for as long as its caller likes. It keeps its graph from
 /// move to move.
 pub struct SearchSession<G: Game> {
+    player: MctsPlayer<G>,
     inference: Inference<G>,
     helpers: HelperThreads<G>,
     config: SearchConfig,
@@ -41,6 +42,7 @@ impl<G: Game> SearchSession<G> {
         let config = open_ended(player.search.clone());
         let search = Search::try_new(config.clone()).map_err(|error| EvaluatorError::Failed(error.to_string()))?;
         Ok(Self {
+            player: player.clone(),
             inference: Inference::new(player)?,
             helpers: HelperThreads::new(player, threads.saturating_sub(1))?,
             config,
@@ -49,6 +51,11 @@ impl<G: Game> SearchSession<G> {
             game: None,
             inherited_visits: 0,
         })
+    }
+
+    /// The model and the settings that it searches with.
+    pub fn player(&self) -> &MctsPlayer<G> {
+        &self.player
     }
 
     /// Drops the graph, and frees its memory.
@@ -62,6 +69,7 @@ impl<G: Game> SearchSession<G> {
     /// Starts to search the last position of `game`, which must be a seat's turn, and makes a first simulation. Only
     /// the moves in `among` are considered, unless that is empty.
     pub fn start(&mut self, game: &Transcript<G>, among: &[G::Move]) -> Result<(), EvaluatorError> {
+        self.player.check(&game.start)?;
         self.pause()?;
         if let Some(earlier) = &self.game
             && earlier.start == game.start

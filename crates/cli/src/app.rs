@@ -10,6 +10,7 @@ use evaluator::EvaluatorError;
 use game_rules::{Blob, Notation};
 use games::{GameVisitor, Registration};
 use network::Device;
+use pipeline::runs::find_run;
 use pipeline::{LoadedModel, TorchNeed};
 use replay::RunStore;
 use serde_json::Value;
@@ -44,7 +45,7 @@ impl App {
         Self::default()
     }
 
-    /// Blob, Connect Four and chess.
+    /// Blob, Connect Four, chess, Othello and Go.
     pub fn built_in() -> Self {
         let mut app = Self::new();
         games::visit_built_in(&mut app);
@@ -96,7 +97,11 @@ impl App {
             Command::Plan(arguments) => commands::plan(arguments),
             Command::Stop { run } => commands::stop(run),
             Command::Preset { name } => self.print_preset(name.as_deref()),
-            Command::Import(arguments) => self.first_game_with("PGN", |game| game.has_format())?.import(arguments),
+            Command::Import(arguments) => {
+                let run = arguments.run.as_deref().map(|folder| find_run(folder, None)).transpose()?.flatten();
+                let named = arguments.game.as_deref().or(run.as_ref().map(RunStore::game));
+                self.game_of_file(named, &arguments.files[0])?.import(arguments)
+            }
 
             // Reading a run.
             Command::Status { run, json } => commands::status(run, *json),
@@ -140,8 +145,13 @@ impl App {
             Command::Review(arguments) if blob::holds_game(&arguments.file) => {
                 blob::review(self.find_blob()?, arguments)
             }
-            Command::Review(arguments) => self.first_game_with("PGN", |game| game.has_protocol())?.review(arguments),
-            Command::Uci(arguments) => self.first_game_with("UCI", |game| game.has_protocol())?.uci(arguments),
+            Command::Review(arguments) => {
+                let model = arguments.model.as_deref().map(|path| self.find_model(path)).transpose()?;
+                let named = arguments.game.as_deref().or(model.as_ref().map(|model| model.spec.game.as_str()));
+                self.game_of_file(named, &arguments.file)?.review(arguments)
+            }
+            Command::Uci(arguments) => self.first_game_with("UCI", |game| game.has_uci())?.uci(arguments),
+            Command::Gtp(arguments) => self.find_game(&self.find_model(&arguments.model)?.spec.game)?.gtp(arguments),
             Command::Export(arguments) => commands::export(&self.find_model(&arguments.model)?, arguments),
             Command::Inspect(arguments) => inspect::print_description(&self.describe(arguments)?, arguments),
 
@@ -177,6 +187,7 @@ impl App {
             Command::Advise(arguments) => backend_for::need_to_play(&arguments.settings),
             Command::Review(arguments) => backend_for::need_to_play(&arguments.settings),
             Command::Uci(arguments) => backend_for::need_to_play(&arguments.settings),
+            Command::Gtp(arguments) => backend_for::need_to_play(&arguments.settings),
             _ => Ok(None),
         }
     }
@@ -232,6 +243,17 @@ impl App {
     fn find_game(&self, name: &str) -> Result<&dyn GameCommands> {
         let name = self.catalog.find_game(name)?;
         self.first_game_with(name, |game| game.name() == name)
+    }
+
+    /// The game of a file of games: the `named` one, or the first that can read it, or the first whose extension it has,
+    /// or the first that has any format.
+    fn game_of_file(&self, named: Option<&str>, file: &Path) -> Result<&dyn GameCommands> {
+        if let Some(name) = named {
+            return self.find_game(name);
+        }
+        self.first_game_with("", |game| game.reads(file))
+            .or_else(|_| self.first_game_with("", |game| game.has_extension_of(file)))
+            .or_else(|_| self.first_game_with("a format for files of games, such as PGN", |game| game.has_format()))
     }
 
     fn find_blob(&self) -> Result<&Registration<Blob>> {

@@ -8,11 +8,11 @@ use arena::Match;
 use game_rules::rand::RngExt;
 use game_rules::rand::seq::SliceRandom;
 use game_rules::{Game, Notation, Random, Status, Transcript, seeded, text};
-use games::Registration;
+use games::{GameFormat, Registration};
 
 use crate::arguments::Book;
 use crate::error::UsageError;
-use crate::game_files::for_each_game;
+use crate::game_files::{begins_with_game, for_each_game, has_extension};
 use crate::lines::{entries, open};
 use crate::output::warn;
 
@@ -47,7 +47,7 @@ fn read_book<G: Notation>(
     let mut rest = open(path)?;
     let mut head = Vec::new();
     rest.by_ref().take(HEAD_BYTES).read_to_end(&mut head).with_context(|| format!("cannot read {}", path.display()))?;
-    let format = game.game_format().ok().filter(|_| holds_games(path, &head));
+    let format = game.game_format().ok().filter(|format| holds_games(format, path, &head));
     let source = Box::new(Cursor::new(head).chain(rest));
 
     let mut reservoir = Reservoir { openings: Vec::new(), wanted, offered: 0, finished: 0, random: seeded(&[seed]) };
@@ -79,10 +79,12 @@ fn read_book<G: Notation>(
 }
 
 /// Whether a book holds games rather than positions, by its name or by how it begins.
-fn holds_games(path: &Path, head: &[u8]) -> bool {
-    let is_named_pgn = path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("pgn"));
-    let head = text::decode(head);
-    is_named_pgn || ["[", "{", "1."].iter().any(|opening| head.trim_start().starts_with(opening))
+fn holds_games<G: Game>(format: &GameFormat<G>, path: &Path, head: &[u8]) -> bool {
+    let text = text::decode(head);
+    let begins_like_game = ["[", "{", "1.", "("].iter().any(|opening| text.trim_start().starts_with(opening));
+    // Files of positions are text files too.
+    let is_named_so = has_extension(format, path) && format.extension != "txt";
+    is_named_so || begins_like_game || begins_with_game(format, path)
 }
 
 /// A reservoir sample: each opening that is offered has the same chance to be among those held.

@@ -1,8 +1,9 @@
 //! The commands that need to know their game's types, behind a trait that does not.
 
 use std::any::Any;
+use std::path::Path;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use game_rules::{Blob, Notation};
 use games::Registration;
 use network::Device;
@@ -11,9 +12,11 @@ use replay::RunStore;
 use serde_json::Value;
 
 use crate::arguments::{
-    Analyze, Grade, Import, Match, Perft, Pgn, Play, Rate, Review, Slurm, Tournament, Train, Tune, Uci,
+    Analyze, Grade, Gtp, Import, Match, Perft, Pgn, Play, Rate, Review, Slurm, Tournament, Train, Tune, Uci,
 };
 use crate::commands::{Frames, inspect};
+use crate::error::UsageError;
+use crate::game_files;
 use crate::protocol::Protocol;
 use crate::train::RunSource;
 use crate::{commands, train};
@@ -21,7 +24,9 @@ use crate::{commands, train};
 pub(crate) trait GameCommands {
     fn name(&self) -> &'static str;
     fn has_format(&self) -> bool;
-    fn has_protocol(&self) -> bool;
+    fn has_uci(&self) -> bool;
+    fn reads(&self, file: &Path) -> bool;
+    fn has_extension_of(&self, file: &Path) -> bool;
     fn as_blob(&self) -> Option<&Registration<Blob>>;
     fn built_in_model(&self) -> Result<LoadedModel>;
     fn preset_ron(&self, name: &str) -> Result<String>;
@@ -46,6 +51,7 @@ pub(crate) trait GameCommands {
     fn pgn(&self, store: &RunStore, arguments: &Pgn) -> Result<()>;
     fn import(&self, arguments: &Import) -> Result<()>;
     fn uci(&self, arguments: &Uci) -> Result<()>;
+    fn gtp(&self, arguments: &Gtp) -> Result<()>;
 }
 
 impl<G: Notation> GameCommands for Registration<G> {
@@ -57,8 +63,16 @@ impl<G: Notation> GameCommands for Registration<G> {
         self.game_format().is_ok()
     }
 
-    fn has_protocol(&self) -> bool {
-        Protocol::<G>::of_game().is_some()
+    fn has_uci(&self) -> bool {
+        Protocol::<G>::of_game().is_some_and(|protocol| protocol.uci.is_some())
+    }
+
+    fn reads(&self, file: &Path) -> bool {
+        self.game_format().is_ok_and(|format| game_files::begins_with_game(format, file))
+    }
+
+    fn has_extension_of(&self, file: &Path) -> bool {
+        self.game_format().is_ok_and(|format| game_files::has_extension(format, file))
     }
 
     fn as_blob(&self) -> Option<&Registration<Blob>> {
@@ -142,7 +156,7 @@ impl<G: Notation> GameCommands for Registration<G> {
     }
 
     fn review(&self, arguments: &Review) -> Result<()> {
-        let protocol = Protocol::<G>::of_game().context("this game has no protocol")?;
+        let protocol = Protocol::<G>::of_game().ok_or_else(|| lacks::<G>("reviewed from a file of games"))?;
         (protocol.review)(self, arguments)
     }
 
@@ -155,7 +169,16 @@ impl<G: Notation> GameCommands for Registration<G> {
     }
 
     fn uci(&self, arguments: &Uci) -> Result<()> {
-        let protocol = Protocol::<G>::of_game().context("this game has no protocol")?;
-        (protocol.serve)(self, arguments)
+        let serve = Protocol::<G>::of_game().and_then(|protocol| protocol.uci);
+        serve.ok_or_else(|| lacks::<G>("played through UCI"))?(self, arguments)
     }
+
+    fn gtp(&self, arguments: &Gtp) -> Result<()> {
+        let serve = Protocol::<G>::of_game().and_then(|protocol| protocol.gtp);
+        serve.ok_or_else(|| lacks::<G>("played through GTP"))?(self, arguments)
+    }
+}
+
+fn lacks<G: Notation>(what: &str) -> anyhow::Error {
+    UsageError::of(format!("{} cannot be {what}", G::NAME))
 }

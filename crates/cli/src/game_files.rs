@@ -7,16 +7,33 @@ use anyhow::{Context, Result, ensure};
 use game_rules::{Game, ReadError, Transcript};
 use games::GameFormat;
 
+use crate::lines::{is_stream, open};
 use crate::output::warn;
 use crate::output_file::FileKind;
 use crate::signals::signalled;
 
-/// Recognises a file of games, whoever wrote it: its first game can be read, or it begins with PGN's first tag.
+/// A file's game is told from this many of its first bytes.
+const HEAD_BYTES: u64 = 1 << 20;
+
+/// Whether a file begins with a game in this format that has moves. A pipe is not looked into.
+pub(crate) fn begins_with_game<G: Game>(format: &GameFormat<G>, path: &Path) -> bool {
+    let source = if is_stream(path) { None } else { open(path).ok() };
+    let first_game = source.and_then(|source| (format.read)(Box::new(source.take(HEAD_BYTES))).next());
+    matches!(first_game, Some(Ok(game)) if !game.moves.is_empty())
+}
+
+pub(crate) fn has_extension<G: Game>(format: &GameFormat<G>, path: &Path) -> bool {
+    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case(format.extension))
+}
+
+/// Recognises a file of games, whoever wrote it: its first game can be read, or it is to be PGN and begins with PGN's first tag.
 pub(crate) fn file_kind<G: Game>(format: &GameFormat<G>) -> FileKind {
     let read = format.read;
+    let format_is_pgn = format.extension == "pgn";
     FileKind::new("a file of games", move |head| {
         let first_game = read(Box::new(Cursor::new(head.to_vec()))).next();
-        matches!(first_game, Some(Ok(_))) || game_rules::text::decode(head).trim_start().starts_with("[Event \"")
+        let is_pgn = format_is_pgn && game_rules::text::decode(head).trim_start().starts_with("[Event \"");
+        matches!(first_game, Some(Ok(_))) || is_pgn
     })
 }
 

@@ -1,10 +1,11 @@
 //! A PLAYER on the command line: a bot, another program, or a model with options for its search.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use arena::{Pace, Player};
-use game_rules::Game;
+use game_rules::{Game, Notation};
 use games::Registration;
 use mcts::SearchConfig;
 use pipeline::runs::as_url;
@@ -31,14 +32,14 @@ pub(crate) struct ModelSpec {
     options: Overrides,
 }
 
-impl<G: Game> PlayerSpec<G> {
+impl<G: Notation> PlayerSpec<G> {
     /// Reads a bot's name, a program, or `MODEL[,SETTING=VALUE]...`. The settings are those of `play`, except that
     /// `simulations` is the total over all worlds, and `movetime` or `clock` gives a time in their place.
     pub fn read(game: &Registration<G>, text: &str) -> Result<Self> {
         if let Some(protocol) = Protocol::<G>::of_game()
             && let Some(program) = (protocol.start_program)(text)?
         {
-            return Ok(Self::Fixed(program));
+            return Ok(Self::Fixed(Player::Program(Arc::new(program))));
         }
         let not_a_bot = match game.find_bot(text) {
             Ok(bot) => return Ok(Self::Fixed(Player::Bot(bot))),

@@ -13,13 +13,33 @@ pub fn check<G: Game>(encoder: &dyn Encoder<G>, setup: &G::Setup, games: u64) ->
     for game in 0..games {
         let random = &mut seeded(&[game]);
         let mut state = G::start(setup, random);
+        if encoder.check(&state).is_err() {
+            return Err(Violation::new("the encoder can show the games of the set-up", &state));
+        }
+        let mut turns = Vec::new();
         while let Some(chosen) = random_move(&state, random) {
             if state.status() != Status::Chance {
+                turns.push(state.clone());
                 for symmetry in 0..spec.symmetries {
                     check_turn(encoder, &spec, &state, symmetry, random)?;
                 }
             }
             state.play(chosen);
+        }
+        for turn in &turns {
+            check_targets(encoder, &spec, turn, &state)?;
+        }
+    }
+    Ok(())
+}
+
+fn check_targets<G: Game>(encoder: &dyn Encoder<G>, spec: &Spec, state: &G, end: &G) -> Result<(), Violation> {
+    let limit = if spec.bounded { 1.0 } else { f32::MAX };
+    for symmetry in 0..spec.symmetries {
+        let mut targets = vec![0.0; spec.extra_outputs()];
+        encoder.encode_targets(state, end, symmetry, &mut targets);
+        if !targets.iter().all(|target| target.abs() <= limit) {
+            return Err(Violation::new("extra targets are within the range of values", state));
         }
     }
     Ok(())

@@ -41,4 +41,14 @@ pub trait Encoder<G: Game>: Send + Sync {
 
     /// Writes the hidden inputs, which only the value reads. `features` is their zeroed part of a row.
     fn encode_hidden(&self, _state: &G, _symmetry: usize, _features: &mut [i8]) {}
+
+    /// Writes the [extra targets](Spec::extra_target) of a state, one after another, as its mover sees them. `end` is the
+    /// last state of its game, and `targets` is zeroed. In a game of wins and losses they must be from -1 to 1.
+    fn encode_targets(&self, _state: &G, _end: &G, _symmetry: usize, _targets: &mut [f32]) {}
+
+    /// Refuses a game that it cannot show, such as one on a board of another size, and says why. It is then asked about
+    /// no state of that game.
+    fn check(&self, _state: &G) -> Result<(), String> {
+        Ok(())
+    }
 }

@@ -20,8 +20,11 @@ pub mod conformance;
 mod connect_four;
 mod dice_race;
 mod encoder;
+mod go;
+mod othello;
 mod sparse;
 mod spec;
+mod symmetry;
 
 pub use blob::{BlobEncoder, BlobProspectEncoder, BlobStakesEncoder, BlobTokenEncoder};
 pub use chess::{ChessEncoder, ChessFeatureEncoder, ChessPieceEncoder};
@@ -30,5 +33,8 @@ pub use dice_race::DiceRaceEncoder;
 pub use encoder::{Encoder, PolicyIndex};
 /// The rules that encoders read.
 pub use game_rules;
+pub use go::GoEncoder;
+pub use othello::{OthelloEncoder, OthelloPatternEncoder};
 pub use sparse::{ActiveFeatures, FeatureBlock, read_active_features};
-pub use spec::{Input, ONE, Readout, Spec, Tokens, Visibility};
+pub use spec::{ExtraTarget, Input, ONE, Readout, Spec, Tokens, Visibility};
+pub use symmetry::{SQUARE_SYMMETRIES, cell_under_symmetry};

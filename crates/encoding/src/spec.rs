@@ -57,6 +57,24 @@ pub struct Tokens {
     pub readout: Readout,
 }
 
+/// Something about the end of a game that a network learns to predict beside the value, such as who will own each cell.
+/// Search does not read it. It only gives the network more to learn from in each game.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct ExtraTarget {
+    /// What it is.
+    pub name: String,
+    /// Its sizes. If they start with a board's rows and columns, it is predicted cell by cell.
+    pub shape: Vec<usize>,
+}
+
+impl ExtraTarget {
+    /// The number of its numbers.
+    pub fn size(&self) -> usize {
+        self.shape.iter().product()
+    }
+}
+
 /// What an encoder writes, and what it wants back. A row of features is the public inputs, then the hidden ones.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -72,6 +90,9 @@ pub struct Spec {
     /// The shape of the policy. If it starts with a board's rows and columns, it is predicted cell by cell. If it is
     /// those rows and columns twice, it has a logit for each pair of cells, which is the dot product of their vectors.
     pub policy: Vec<usize>,
+    /// The number of logits that follow those of `policy`, for moves that belong to no cell, such as a pass.
+    #[serde(default, skip_serializing_if = "is_zero")]
+    pub extra_logits: usize,
     /// The number of places in the policy that each move has. Its logit is the sum of theirs.
     #[serde(default = "one", skip_serializing_if = "is_one")]
     pub indices_per_move: usize,
@@ -91,6 +112,13 @@ pub struct Spec {
     /// The inputs as tokens, if an attention network can read them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub tokens: Vec<Tokens>,
+    /// What else the network learns to predict.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub extra_targets: Vec<ExtraTarget>,
+}
+
+fn is_zero(number: &usize) -> bool {
+    *number == 0
 }
 
 fn one() -> usize {
@@ -110,6 +138,7 @@ impl Spec {
             version,
             inputs: Vec::new(),
             policy: policy.to_vec(),
+            extra_logits: 0,
             indices_per_move: 1,
             seats,
             bounded: G::SCORING == Scoring::WinLoss,
@@ -117,6 +146,7 @@ impl Spec {
             pooled: false,
             symmetries: 1,
             tokens: Vec::new(),
+            extra_targets: Vec::new(),
         }
     }
 
@@ -154,6 +184,18 @@ impl Spec {
         Self { indices_per_move, ..self }
     }
 
+    /// Adds logits after those of the policy's shape.
+    pub fn extra_logits(self, extra_logits: usize) -> Self {
+        Self { extra_logits, ..self }
+    }
+
+    /// Adds a target that [`encode_targets`](crate::Encoder::encode_targets) writes. Each target has the same weight in
+    /// the loss as the value. An attention network cannot have any.
+    pub fn extra_target(mut self, name: &str, shape: &[usize]) -> Self {
+        self.extra_targets.push(ExtraTarget { name: name.to_owned(), shape: shape.to_vec() });
+        self
+    }
+
     /// Makes the network also predict whether the game will be drawn.
     pub fn with_draws(self) -> Self {
         Self { draws: true, ..self }
@@ -166,7 +208,7 @@ impl Spec {
 
     /// Whether the policy has a logit for each pair of this board's cells.
     pub fn pairs_cells(&self, board: [usize; 2]) -> bool {
-        self.policy == [board, board].as_flattened()
+        self.policy == [board, board].as_flattened() && self.extra_logits == 0
     }
 
     /// The number of bytes in a row. Unless the inputs are sparse, each is a feature.
@@ -219,9 +261,19 @@ impl Spec {
         self.seats + usize::from(self.draws)
     }
 
+    /// The number of numbers in all its extra targets.
+    pub fn extra_outputs(&self) -> usize {
+        self.extra_targets.iter().map(ExtraTarget::size).sum()
+    }
+
+    /// The number of outputs that training has targets for besides the policy: the values, and then the extra targets.
+    pub fn trained_outputs(&self) -> usize {
+        self.value_outputs() + self.extra_outputs()
+    }
+
     /// The number of logits.
     pub fn policy_size(&self) -> usize {
-        self.policy.iter().product()
+        self.policy.iter().product::<usize>() + self.extra_logits
     }
 }
 

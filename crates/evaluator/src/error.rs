@@ -30,7 +30,7 @@ pub enum EvaluatorError {
     /// Something panicked, which is a fault in the program.
     #[error("internal error: {0}")]
     Panicked(String),
-    /// A setting of the engine is out of its range.
+    /// A setting of the engine is out of its range, or the network does not fit the game.
     #[error("{0}")]
     Setting(String),
     /// A port was asked to receive a batch when none had been submitted.

@@ -3,7 +3,7 @@
 use std::hint::black_box;
 
 use criterion::Criterion;
-use game_rules::{Blob, Chess, ConnectFour, Game, perft, random_move, seeded};
+use game_rules::{Blob, Chess, ConnectFour, Game, Go, Othello, perft, random_move, seeded};
 
 fn random_game<G: Game>(criterion: &mut Criterion) {
     let random = &mut seeded(&[]);
@@ -23,6 +23,8 @@ fn main() {
     random_game::<Blob>(criterion);
     random_game::<Chess>(criterion);
     random_game::<ConnectFour>(criterion);
+    random_game::<Go>(criterion);
+    random_game::<Othello>(criterion);
     criterion.bench_function("chess perft 4", |bencher| bencher.iter(|| perft(black_box(&Chess::default()), 4)));
 
     let random = &mut seeded(&[]);

@@ -113,6 +113,8 @@ fn check_result<G: Game>(state: &G) -> Result<(), Violation> {
     let result = state.result().0;
     let limit = if G::SCORING == Scoring::WinLoss { 1.0 } else { f32::MAX };
     require(result.iter().all(|value| value.abs() <= limit), "results are within the scoring's range", state)?;
+    let has_sign_of_result = |(reward, result): (&f32, f32)| reward.abs() <= limit && (*reward > 0.0) == (result > 0.0);
+    require(state.reward().0.iter().zip(result).all(has_sign_of_result), "rewards agree with results", state)?;
     require(result[state.seats()..].iter().all(|&value| value == 0.0), "absent seats score 0", state)
 }
 

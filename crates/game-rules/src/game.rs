@@ -42,6 +42,8 @@ pub trait Game: Clone + Debug + PartialEq + Send + Sync + Serialize + Deserializ
     const SCORING: Scoring = Scoring::WinLoss;
     /// Whether the state holds something that the mover cannot see. If so, implement [`Game::sample_world`].
     const HIDDEN: bool = false;
+    /// Whether [`perft`](crate::perft) counts a game that ends before the full depth, as the game's published counts do.
+    const PERFT_COUNTS_SHORT_GAMES: bool = false;
 
     /// A seat's move, or a chance outcome.
     type Move: Copy + Debug + Eq + Send + Sync + 'static;
@@ -69,6 +71,13 @@ pub trait Game: Clone + Debug + PartialEq + Send + Sync + Serialize + Deserializ
 
     /// The number that a move is stored as. It tells apart the moves of one state, and never changes.
     fn move_code(chosen: Self::Move) -> u16;
+
+    /// What search and training take a finished game to be worth. A game may shade its result by the margin, so that a
+    /// model still plays well once the winner is certain. Matches count only the result.
+    #[inline]
+    fn reward(&self) -> Values {
+        self.result()
+    }
 
     /// Refuses a set-up that cannot be played.
     fn check_setup(_setup: &Self::Setup) -> Result<(), RulesError> {
@@ -103,8 +112,8 @@ pub trait Game: Clone + Debug + PartialEq + Send + Sync + Serialize + Deserializ
         None
     }
 
-    /// A move that ends the game with the mover's win, if the rules can find one cheaply. Search then spends no
-    /// evaluation on the position.
+    /// A move that ends the game with the mover's win, if the rules can find one cheaply. Search then plays
+    /// that move, and spends no evaluation on the position.
     fn winning_move(&self) -> Option<Self::Move> {
         None
     }

@@ -1,4 +1,4 @@
-//! The [`Game`] trait, and the rules of [`Blob`], [`Chess`] and [`ConnectFour`].
+//! The [`Game`] trait, and the rules of [`Blob`], [`Chess`], [`ConnectFour`], [`Go`] and [`Othello`].
 //!
 //! A state is a seat's turn, a chance event or over, and a result is one number per seat. Rules know nothing of
 //! search or tensors. [`conformance::check`] tests any game against what the rest of Tabula relies on.
@@ -20,8 +20,10 @@ pub mod connect_four;
 pub mod dice_race;
 mod error;
 mod game;
+pub mod go;
 mod model_version;
 mod notation;
+pub mod othello;
 mod perft;
 mod random;
 mod random_play;
@@ -36,8 +38,10 @@ pub use connect_four::ConnectFour;
 pub use dice_race::DiceRace;
 pub use error::{ReadError, RulesError};
 pub use game::{Game, Leg, NoSetup, Status};
+pub use go::Go;
 pub use model_version::ModelVersion;
 pub use notation::Notation;
+pub use othello::Othello;
 pub use perft::perft;
 /// The version of `rand` that [`Random`] belongs to.
 pub use rand;

@@ -4,7 +4,8 @@ use crate::Game;
 
 /// Counts the sequences of `depth` moves from `state`, which is the usual check of a move generator.
 ///
-/// A line ends where the game has no [`Game::continuations`].
+/// A line ends where the game has no [`Game::continuations`]. It then counts only under
+/// [`Game::PERFT_COUNTS_SHORT_GAMES`].
 pub fn perft<G: Game>(state: &G, depth: u32) -> u64 {
     count(state, depth, &mut Vec::new())
 }
@@ -17,6 +18,10 @@ fn count<G: Game>(state: &G, depth: u32, stack: &mut Vec<G::Move>) -> u64 {
     let first = stack.len();
     state.continuations(stack);
     let own_moves = first..stack.len();
+
+    if own_moves.is_empty() {
+        return G::PERFT_COUNTS_SHORT_GAMES.into();
+    }
 
     let mut total = 0;
     if depth == 1 {

@@ -23,6 +23,15 @@ impl Values {
         values
     }
 
+    /// The result of a game for two, in which the first seat has finished `lead` points ahead.
+    #[inline]
+    pub fn of_lead(lead: f32) -> Self {
+        match lead {
+            0.0 => Self::default(),
+            _ => Self::win(Seat::new(usize::from(lead < 0.0)), 2),
+        }
+    }
+
     /// Reads values that are listed starting with the mover's, as networks give them.
     #[inline]
     pub fn from_relative(relative: &[f32], mover: Seat, seats: usize) -> Self {

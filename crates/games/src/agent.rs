@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use encoding::Encoder;
 use evaluator::{Engine, LeafBatch, Port};
-use game_rules::{Notation, seeded};
+use game_rules::{Notation, RulesError, seeded};
 use mcts::{Search, SearchConfig};
 
 use crate::{Analysis, GameError, TrainedRules, parse_turn};
@@ -99,6 +99,7 @@ impl<G: Notation> SearchText for Searcher<G> {
         rules: Option<&TrainedRules>,
     ) -> Result<Analysis, GameError> {
         let state: G = parse_turn(position)?;
+        self.encoder.check(&state).map_err(RulesError::Position)?;
         let mut search = Search::try_new(config)?;
         let mut leaves = LeafBatch::new(self.encoder.clone(), self.batch_size);
         let mut random = seeded(&[seed]);

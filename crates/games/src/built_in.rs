@@ -2,7 +2,7 @@
 
 use game_rules::Notation;
 
-use crate::{Registration, blob, chess, connect_four};
+use crate::{Registration, blob, chess, connect_four, go, othello};
 
 /// Something that is handed games of different types, such as a command line that collects them.
 pub trait GameVisitor {
@@ -15,4 +15,6 @@ pub fn visit_built_in(visitor: &mut impl GameVisitor) {
     visitor.visit(blob());
     visitor.visit(connect_four());
     visitor.visit(chess());
+    visitor.visit(othello());
+    visitor.visit(go());
 }

@@ -29,7 +29,7 @@ pub enum GameError {
     #[error("{0} has no built-in model; name a model file or a run")]
     NoBuiltInModel(&'static str),
     /// The game was registered without a format for files of whole games.
-    #[error("games of {0} cannot be written as PGN")]
+    #[error("{0} has no format for files of games, such as PGN")]
     NoGameFormat(&'static str),
     /// A model cannot be read, or is damaged.
     #[error("{model}: {cause}")]

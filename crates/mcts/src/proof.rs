@@ -106,14 +106,14 @@ pub(crate) fn result_of_winning_move<G: Game>(state: &G) -> Option<Values> {
     let winning = state.winning_move()?;
     let mut won = state.clone();
     won.play(winning);
-    Some(won.result())
+    Some(won.reward())
 }
 
 /// The game's result after a move that [loses at once](Game::loses_at_once).
 pub(crate) fn result_of_losing_move<G: Game>(state: &G, losing: G::Move) -> Values {
     let mut lost = state.clone();
     lost.play(losing);
-    result_of_winning_move(&lost).unwrap_or_else(|| lost.result())
+    result_of_winning_move(&lost).unwrap_or_else(|| lost.reward())
 }
 
 /// The game's result if, whatever the reply to `chosen`, the mover then has a [`Game::winning_move`].

@@ -67,6 +67,14 @@ impl<G: Game> Search<G> {
         dispatch!(&mut self.0, search => search.start(state, random))
     }
 
+    /// Like [`start`](Self::start), but a tree search makes no simulations this time, so that the policy plays alone.
+    pub fn start_without_simulations(&mut self, state: &G, random: &mut Random) {
+        match &mut self.0 {
+            Kind::Tree(search) => search.start_with(state, false, random),
+            _ => self.start(state, random),
+        }
+    }
+
     /// The graph search, if this is one.
     pub fn graph(&self) -> Option<&GraphSearch<G>> {
         if let Kind::Graph(search) = &self.0 { Some(search) } else { None }

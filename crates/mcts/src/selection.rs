@@ -70,7 +70,7 @@ impl<G: Game> Tree<G> {
     /// Adds the node for `state` under the branch that leads to it.
     fn expand(&mut self, under: Branch, state: &G, moves: &mut Vec<G::Move>) -> u32 {
         match state.status() {
-            Status::Over => self.add_proven(under, state.result(), 0),
+            Status::Over => self.add_proven(under, state.reward(), 0),
             Status::Chance => {
                 let outcomes = state.chance_outcomes();
                 let total: f32 = outcomes.iter().map(|&(_, weight)| weight).sum();

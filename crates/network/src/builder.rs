@@ -46,6 +46,7 @@ pub(crate) struct Layers {
     pub world_tower: Option<Tower>,
     pub policy_head: Vec<Layer>,
     pub value_head: Vec<Layer>,
+    pub extra_heads: Vec<Layer>,
 }
 
 /// The layers of `architecture` for an encoder, or the reason why the encoder cannot have them.
@@ -80,7 +81,16 @@ impl Builder<'_> {
             self.add_towers(|builder, name, reads| builder.add_residual_tower(name, spec.features_read(reads)));
         let policy_head = vec![self.add_output("policy", spec.policy_size(), width)];
         let value_head = vec![self.add_output("value", spec.value_outputs(), width)];
-        Layers { parameters: self.parameters, board: None, public_tower, world_tower, policy_head, value_head }
+        let extra_heads = self.add_extra_heads(None, width);
+        Layers {
+            parameters: self.parameters,
+            board: None,
+            public_tower,
+            world_tower,
+            policy_head,
+            value_head,
+            extra_heads,
+        }
     }
 
     fn sparse(mut self) -> Result<Layers, String> {
@@ -91,7 +101,16 @@ impl Builder<'_> {
         let policy_width = (self.architecture.width / SPARSE_POLICY_NARROWING).max(MIN_SPARSE_POLICY_WIDTH);
         let policy_head = self.add_narrow_head("policy", policy_width, spec.policy_size());
         let value_head = self.add_narrow_head("value", SPARSE_VALUE_WIDTH, spec.value_outputs());
-        Ok(Layers { parameters: self.parameters, board: None, public_tower, world_tower, policy_head, value_head })
+        let extra_heads = self.add_extra_heads(None, self.architecture.width);
+        Ok(Layers {
+            parameters: self.parameters,
+            board: None,
+            public_tower,
+            world_tower,
+            policy_head,
+            value_head,
+            extra_heads,
+        })
     }
 
     /// A ResNet or a spiking network.
@@ -118,6 +137,7 @@ impl Builder<'_> {
         let channels = if is_spiking { width * ((1 << blocks) - 1) } else { width };
         let policy_head = self.add_board_policy_head(board, channels);
         let value_head = self.add_board_value_head(cells, channels);
+        let extra_heads = self.add_extra_heads(Some(board), channels);
         Ok(Layers {
             parameters: self.parameters,
             board: Some(board),
@@ -125,6 +145,7 @@ impl Builder<'_> {
             world_tower,
             policy_head,
             value_head,
+            extra_heads,
         })
     }
 
@@ -136,6 +157,9 @@ impl Builder<'_> {
             return Err(format!("attention needs a width that is a multiple of {smallest}, not {width}"));
         }
         tokens::check_tokens(spec)?;
+        if !spec.extra_targets.is_empty() {
+            return Err(format!("attention cannot learn the extra targets of `{}`", spec.name));
+        }
 
         let (public_tower, world_tower) = self.add_towers(Self::add_transformer_tower);
         let mut policy_head = Vec::new();
@@ -145,7 +169,16 @@ impl Builder<'_> {
             }
         }
         let value_head = vec![self.add_output("value", 1, width)];
-        Ok(Layers { parameters: self.parameters, board: None, public_tower, world_tower, policy_head, value_head })
+        let extra_heads = Vec::new();
+        Ok(Layers {
+            parameters: self.parameters,
+            board: None,
+            public_tower,
+            world_tower,
+            policy_head,
+            value_head,
+            extra_heads,
+        })
     }
 
     /// Adds the tower for the public inputs and, if any input is hidden, a second tower for all of them.
@@ -242,8 +275,9 @@ impl Builder<'_> {
             let end_width = (self.architecture.width / 2).max(MIN_MOVE_END_WIDTH);
             vec![self.add_layer("policy.ends", &[2 * end_width, channels], MOVE_END_GAIN)]
         } else if self.spec.policy.starts_with(&board) {
-            // Each cell gives its own logits.
-            vec![self.add_output("policy", logits / cells, channels)]
+            // Each cell gives its own logits, and its share of the extra ones.
+            let extra = self.spec.extra_logits;
+            vec![self.add_output("policy", (logits - extra) / cells + extra, channels)]
         } else {
             let squeeze = self.add_layer("policy.squeeze", &[SQUEEZED_CHANNELS, channels], RELU_GAIN);
             let output = self.add_output("policy", logits, SQUEEZED_CHANNELS * cells);
@@ -262,6 +296,18 @@ impl Builder<'_> {
         let hidden = self.add_layer("value.hidden", &[width, per_board], RELU_GAIN);
         let output = self.add_output("value", self.spec.value_outputs(), width);
         vec![squeeze, hidden, output]
+    }
+
+    /// Adds a layer for each extra target. On a board it reads each cell, and gives that cell's part of the target, or
+    /// else the cell's share of a mean.
+    fn add_extra_heads(&mut self, board: Option<[usize; 2]>, inputs: usize) -> Vec<Layer> {
+        let mut heads = Vec::new();
+        for (number, target) in self.spec.extra_targets.iter().enumerate() {
+            let cells =
+                board.filter(|board| target.shape.starts_with(board)).map_or(1, |[rows, columns]| rows * columns);
+            heads.push(self.add_output(&format!("extra.{number}"), target.size() / cells, inputs));
+        }
+        heads
     }
 
     /// Adds a residual branch. Its second layer starts at zero, which keeps a deep tower trainable without batch

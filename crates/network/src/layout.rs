@@ -1,7 +1,7 @@
 //! A network's parameters, and where each lies in the one flat vector of weights.
 
-use encoding::Spec;
 use encoding::game_rules::seeded;
+use encoding::{ExtraTarget, Spec};
 use rand::RngExt;
 use rand_distr::StandardNormal;
 
@@ -36,6 +36,8 @@ pub struct Network {
     /// cell on its own. A transformer has one layer for each kind of token that the head reads.
     pub(crate) policy_head: Vec<Layer>,
     pub(crate) value_head: Vec<Layer>,
+    /// A layer for each extra target, which reads the same tower as the value does.
+    pub(crate) extra_heads: Vec<Layer>,
 }
 
 impl Network {
@@ -44,10 +46,19 @@ impl Network {
         check_architecture(architecture).map_err(NetworkError::Architecture)?;
         check_spec(&spec).map_err(NetworkError::Architecture)?;
 
-        let Layers { parameters, board, public_tower, world_tower, policy_head, value_head } =
+        let Layers { parameters, board, public_tower, world_tower, policy_head, value_head, extra_heads } =
             builder::build(&spec, architecture).map_err(NetworkError::Architecture)?;
-        let network =
-            Self { spec, architecture, parameters, board, public_tower, world_tower, policy_head, value_head };
+        let network = Self {
+            spec,
+            architecture,
+            parameters,
+            board,
+            public_tower,
+            world_tower,
+            policy_head,
+            value_head,
+            extra_heads,
+        };
 
         let size = network.size();
         if size > MAX_WEIGHTS {
@@ -98,6 +109,22 @@ impl Network {
     pub(crate) fn has_pair_policy(&self) -> bool {
         self.board.is_some_and(|board| self.spec.pairs_cells(board))
     }
+
+    /// Whether an output of this shape is predicted cell by cell.
+    pub(crate) fn is_by_cell(&self, shape: &[usize]) -> bool {
+        self.board.is_some_and(|board| shape.starts_with(&board))
+    }
+
+    /// Whether its policy has logits for each cell, and then some that are means over all cells.
+    pub(crate) fn has_pooled_logits(&self) -> bool {
+        self.spec.extra_logits > 0 && self.is_by_cell(&self.spec.policy)
+    }
+
+    /// Each extra head of a network on a board, with the number of its outputs that are means over all cells.
+    pub(crate) fn extra_heads_on_board(&self) -> impl Iterator<Item = (Layer, usize)> {
+        let means = |target: &ExtraTarget| if self.is_by_cell(&target.shape) { 0 } else { target.size() };
+        self.extra_heads.iter().copied().zip(self.spec.extra_targets.iter().map(means))
+    }
 }
 
 fn check_architecture(architecture: Architecture) -> Result<(), String> {
@@ -129,7 +156,11 @@ fn check_spec(spec: &Spec) -> Result<(), String> {
         return Err("an encoder of a game of points cannot predict draws".to_owned());
     }
 
-    let shapes_fit = shape_fits(&spec.policy) && spec.inputs.iter().all(|input| shape_fits(&input.shape));
+    let shapes_fit = shape_fits(&spec.policy)
+        && spec.extra_logits <= MAX_SHAPE_SIZE
+        && spec.policy_size() <= MAX_SHAPE_SIZE
+        && spec.inputs.iter().all(|input| shape_fits(&input.shape))
+        && spec.extra_targets.iter().all(|target| shape_fits(&target.shape));
     if shapes_fit && spec.public_width() > 0 && (1..=MAX_SEATS).contains(&spec.seats) && spec.symmetries > 0 {
         return Ok(());
     }

@@ -56,7 +56,7 @@ pub use ffi::{CUDA_GRAPHS, keep_freed_memory};
 pub use ffi::{Entered, Event, HostBuffer, Priority, Stream};
 pub use layout::Network;
 pub use model_file::ModelFile;
-pub use native::{NativeLoader, NativeNetwork, Pass};
+pub use native::{NativeLoader, NativeNetwork, Pass, predict_extra_targets};
 pub use parameter::Parameter;
 pub use precision::Precision;
 /// The version of `tch` that this crate's tensors belong to.

@@ -67,7 +67,8 @@ pub(crate) fn load_opponent<G: Game>(
     }
     let in_setting = |error| PipelineError::usage(format!("opponent: {error}"));
     let opponent = LoadedModel::of_game(game, Path::new(&config.opponent), warn).map_err(in_setting)?;
-    opponent.encoder(game).map_err(in_setting)?;
+    let encoder = opponent.encoder(game).map_err(in_setting)?;
+    config.check_rules_with(&*encoder).map_err(in_setting)?;
     if let Some(warning) = opponent.rules.warning_for_setup::<G>(&config.rules) {
         warn(warning);
     }

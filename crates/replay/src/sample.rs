@@ -16,12 +16,14 @@ pub struct Sample<'a, G> {
     pub values: Option<Values>,
     /// The target for the chance of a draw. It is 1 or 0 unless the game was cut.
     pub draw: Option<f32>,
+    /// The last state of its game, unless the game was cut. Extra targets are read from it.
+    pub end: Option<&'a G>,
 }
 
 impl<'a, G> Sample<'a, G> {
     /// A position with a policy target and a value target.
     pub fn new(state: G, policy: &'a [(u16, f32)], values: Values) -> Self {
-        Self { state, policy, policy_gradient: None, values: Some(values), draw: None }
+        Self { state, policy, policy_gradient: None, values: Some(values), draw: None, end: None }
     }
 }
 

@@ -24,6 +24,8 @@ struct StoredSample {
     policy_gradient: Option<PolicyGradientSample>,
     values: Option<Values>,
     draw: Option<f32>,
+    /// Its game's index in [`Targets::ends`].
+    game: u32,
 }
 
 /// The point that a game's next samples are replayed from.
@@ -44,6 +46,8 @@ pub(crate) struct Targets<G: Game> {
     /// Indices into a position's legal moves, with their probabilities.
     policies: Vec<(u16, f32)>,
     samples: Vec<StoredSample>,
+    /// The last state of each game, unless the game was cut.
+    ends: Vec<Option<G>>,
     stats: GameStats,
 }
 
@@ -54,6 +58,7 @@ impl<G: Game> Targets<G> {
             moves: Vec::new(),
             policies: Vec::new(),
             samples: Vec::new(),
+            ends: Vec::new(),
             stats: GameStats::default(),
         }
     }
@@ -75,7 +80,8 @@ impl<G: Game> Targets<G> {
             state.play(chosen);
         }
         let policy = slice(&self.policies, &stored.policy);
-        Sample { state, policy, policy_gradient: stored.policy_gradient, values: stored.values, draw: stored.draw }
+        let end = self.ends[stored.game as usize].as_ref();
+        Sample { state, policy, policy_gradient: stored.policy_gradient, values: stored.values, draw: stored.draw, end }
     }
 
     /// Checks a game against the rules, and adds its samples.
@@ -85,6 +91,7 @@ impl<G: Game> Targets<G> {
         let seats = last_state.seats();
         self.stats.count(record.plies.len(), seats, result);
         self.set_value_targets(&record.plies, movers, seats, result, lambda);
+        self.ends.push(result.map(|_| last_state));
         Ok(())
     }
 
@@ -174,6 +181,7 @@ impl<G: Game> Targets<G> {
             policy_gradient,
             values: None,
             draw: None,
+            game: self.ends.len() as u32,
         });
         Ok(())
     }
@@ -246,10 +254,10 @@ fn targets_fit(ply: &Ply, is_turn: bool, seats: usize) -> bool {
     values_fit && is_turn && trains_policy
 }
 
-/// The result of a game, or `None` if it was cut. It is an error if the last state does not agree with `end`.
+/// The reward of a game, or `None` if it was cut. It is an error if the last state does not agree with `end`.
 fn final_result<G: Game>(last_state: &G, end: End) -> Result<Option<Values>, ReplayError> {
     match end {
-        End::Finished if last_state.status() == Status::Over => Ok(Some(last_state.result())),
+        End::Finished if last_state.status() == Status::Over => Ok(Some(last_state.reward())),
         End::Cut if !possible_moves(last_state).is_empty() => Ok(None),
         _ => Err(damaged("a game does not end as its record says")),
     }

@@ -1,7 +1,7 @@
 //! One game in flight, and its record so far.
 
 use game_rules::rand::RngExt;
-use game_rules::{Game, ModelVersion, Random, Seat, Status, random_move, random_sensible_move, seeded};
+use game_rules::{Game, ModelVersion, Random, Scoring, Seat, Status, random_move, random_sensible_move, seeded};
 use mcts::{Decision, Search, SearchConfig};
 use replay::{End, GameRecord, Ply};
 
@@ -29,6 +29,8 @@ impl<G: Game> OpponentSeats<G> {
 #[derive(Clone, Copy, PartialEq)]
 enum Searcher {
     Learner,
+    /// The learner's search with no simulations, in a game that is decided.
+    LearnersPolicy,
     Opponent,
 }
 
@@ -43,6 +45,8 @@ pub(crate) struct ActiveGame<G: Game> {
     /// The random moves of the opening that are still to be played.
     opening_moves_left: u32,
     searched_plies: u32,
+    /// Whether the last search has found a clear winner.
+    is_decided: bool,
     /// Who has started a search whose move has not yet been played.
     searcher: Option<Searcher>,
     opponent: Option<Box<OpponentSeats<G>>>,
@@ -64,6 +68,7 @@ impl<G: Game> ActiveGame<G> {
             state,
             opening_moves_left,
             searched_plies: 0,
+            is_decided: false,
             searcher: None,
             opponent,
         }
@@ -116,7 +121,7 @@ impl<G: Game> ActiveGame<G> {
     #[inline]
     pub fn is_waiting(&self) -> bool {
         match self.searcher {
-            Some(Searcher::Learner) => !self.search.is_done(),
+            Some(Searcher::Learner | Searcher::LearnersPolicy) => !self.search.is_done(),
             Some(Searcher::Opponent) => self.opponent.as_ref().is_some_and(|opponent| !opponent.search.is_done()),
             None => false,
         }
@@ -130,6 +135,7 @@ impl<G: Game> ActiveGame<G> {
             }
             match self.searcher.take() {
                 Some(Searcher::Learner) => self.play_searched_move(job),
+                Some(Searcher::LearnersPolicy) => self.play_policys_move(),
                 Some(Searcher::Opponent) => self.play_opponents_move(),
                 None => {}
             }
@@ -154,11 +160,26 @@ impl<G: Game> ActiveGame<G> {
             {
                 opponent.search.start(&self.state, &mut self.random);
                 self.searcher = Some(Searcher::Opponent);
+            } else if self.skips_search(job) {
+                self.search.start_without_simulations(&self.state, &mut self.random);
+                self.searcher = Some(Searcher::LearnersPolicy);
             } else {
                 self.search.start(&self.state, &mut self.random);
                 self.searcher = Some(Searcher::Learner);
             }
         }
+    }
+
+    fn skips_search(&mut self, job: &Job<G>) -> bool {
+        let share = job.config.decided_share;
+        self.is_decided && share < 1.0 && job.uses_search() && !self.random.random_bool(share)
+    }
+
+    fn play_policys_move(&mut self) {
+        let of_policy = self.search.decide(0.0, &mut self.random).chosen;
+        let winning = if G::HIDDEN { None } else { self.state.winning_move() };
+        let chosen = winning.unwrap_or(of_policy);
+        self.play(chosen, Ply::unsearched(G::move_code(chosen)));
     }
 
     fn play_opponents_move(&mut self) {
@@ -176,6 +197,8 @@ impl<G: Game> ActiveGame<G> {
         }
         let ply = self.ply_with_targets(job, &decision);
         self.searched_plies += 1;
+        self.is_decided =
+            G::SCORING == Scoring::WinLoss && ply.values.iter().any(|&value| value > job.config.decided_at);
         self.play(decision.chosen, ply);
     }
 

@@ -29,6 +29,10 @@ pub struct SelfPlayConfig {
     pub temperature_plies: u32,
     /// A game is cut short after this many plies, and is then worth what its last search found.
     pub max_plies: u32,
+    /// A game of wins and losses counts as decided while its last search gave a seat more than this value.
+    pub decided_at: f32,
+    /// The share of a decided game's moves that are searched and trained on. The policy alone plays the others.
+    pub decided_share: f64,
     /// The number of samples in a shard. On a CPU, self-play and training take turns shard by shard.
     ///
     /// A worker's first shards are smaller, so that learning starts at once.
@@ -47,6 +51,8 @@ impl Default for SelfPlayConfig {
             temperature: 1.0,
             temperature_plies: 30,
             max_plies: 1000,
+            decided_at: 0.8,
+            decided_share: 1.0,
             shard_samples: 4096,
             model_poll_games: 32,
             model_poll_seconds: 3.0,
@@ -61,6 +67,8 @@ impl SelfPlayConfig {
         InvalidSetting::check("max_plies", self.max_plies, 1..=100_000)?;
         InvalidSetting::check("opening_plies", self.opening_plies, 0..=self.max_plies - 1)?;
         InvalidSetting::check("temperature", self.temperature, 0.0..=100.0)?;
+        InvalidSetting::check("decided_at", self.decided_at, 0.0..=1.0)?;
+        InvalidSetting::check("decided_share", self.decided_share, 0.01..=1.0)?;
         InvalidSetting::check("model_poll_games", self.model_poll_games, 1..=1_000_000_000)?;
         InvalidSetting::check("model_poll_seconds", self.model_poll_seconds, 0.25..=3600.0)?;
         InvalidSetting::check("shard_samples", self.shard_samples, 1..=1_000_000)

@@ -1,6 +1,6 @@
 //! Samples that have been encoded for training.
 
-use encoding::{Encoder, Spec};
+use encoding::{Encoder, ExtraTarget, Spec};
 use evaluator::Batch;
 use game_rules::{Game, Seat, Status};
 use replay::{PolicyGradientSample, Sample};
@@ -20,18 +20,22 @@ pub struct Examples {
     pub(crate) policy: Vec<f32>,
     /// The rows that learn by policy gradient, by their numbers.
     pub(crate) policy_gradient: Vec<(usize, PolicyGradientSample)>,
-    /// The targets of each row's values.
+    /// The targets of each row's values, and then its extra targets.
     pub(crate) values: Vec<f32>,
     /// The weight of each value target. It is 0 for a seat that the game lacks, and for a sample with no values.
     pub(crate) value_weights: Vec<f32>,
     seats: usize,
     has_draws: bool,
+    /// The weight of each number of a row's extra targets. Those of one target add up to 1.
+    extra_weights: Vec<f32>,
 }
 
 impl Examples {
     /// No examples yet, for an encoder's rows.
     pub fn new(spec: &Spec) -> Self {
-        Self { batch: Batch::new(spec), seats: spec.seats, has_draws: spec.draws, ..Self::default() }
+        let weights_of = |target: &ExtraTarget| std::iter::repeat_n(1.0 / target.size() as f32, target.size());
+        let extra_weights = spec.extra_targets.iter().flat_map(weights_of).collect();
+        Self { batch: Batch::new(spec), seats: spec.seats, has_draws: spec.draws, extra_weights, ..Self::default() }
     }
 
     /// Adds a sample as seen under `symmetry`. One that is not a seat's turn is left out.
@@ -54,6 +58,18 @@ impl Examples {
         }
 
         self.push_values(sample, mover);
+        self.push_extra_targets(encoder, sample, symmetry);
+    }
+
+    /// Adds the last row's extra targets. They have no weight if its game was cut.
+    fn push_extra_targets<G: Game>(&mut self, encoder: &dyn Encoder<G>, sample: &Sample<G>, symmetry: usize) {
+        let first = self.values.len();
+        self.values.resize(first + self.extra_weights.len(), 0.0);
+        if let Some(end) = sample.end.filter(|_| !self.extra_weights.is_empty()) {
+            encoder.encode_targets(&sample.state, end, symmetry, &mut self.values[first..]);
+            self.value_weights.extend(&self.extra_weights);
+        }
+        self.value_weights.resize(self.values.len(), 0.0);
     }
 
     /// Adds the last row's value targets, with the mover's first, and pads them with targets that have no weight.

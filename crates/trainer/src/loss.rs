@@ -12,7 +12,8 @@ pub struct Losses {
     /// The cross-entropy of the policy over the legal moves. Under policy gradient it is the surrogate, which stays
     /// near 0.
     pub policy: f64,
-    /// The squared error of the values, averaged over the seats. If the network predicts draws, a part is for that.
+    /// The squared error of the values, averaged over the seats. Parts of it are for draws and for extra targets, if the
+    /// network predicts those.
     pub value: f64,
 }
 

@@ -115,7 +115,7 @@ impl NativeLoss {
     /// The summed value loss of the pass that starts at `first_row`, and the gradient with respect to its values.
     fn value_loss(&self, examples: &Examples, first_row: usize, pass: &Pass) -> (f64, Vec<f32>) {
         let share = (self.config.value_weight / self.config.batch_size as f64) as f32;
-        let first_value = first_row * self.network.spec().value_outputs();
+        let first_value = first_row * self.network.spec().trained_outputs();
         let targets = examples.values[first_value..].iter().zip(&examples.value_weights[first_value..]);
 
         let mut gradient = Vec::with_capacity(pass.values.len());
@@ -167,7 +167,7 @@ impl Policy<'_> {
 #[cfg(all(test, feature = "torch"))]
 mod tests {
     use encoding::{
-        BlobEncoder, BlobStakesEncoder, BlobTokenEncoder, ChessFeatureEncoder, ConnectFourEncoder, Encoder,
+        BlobEncoder, BlobStakesEncoder, BlobTokenEncoder, ChessFeatureEncoder, ConnectFourEncoder, Encoder, OthelloEncoder,
     };
     use game_rules::rand::RngExt;
     use game_rules::{Game, Status, Values, random_move, seeded};
@@ -188,6 +188,7 @@ mod tests {
             let values = Values(std::array::from_fn(|_| random.random_range(-1.0..1.0)));
             let mut sample = Sample::new(state.clone(), &policy, values);
             sample.draw = Some(random.random());
+            sample.end = Some(&state).filter(|_| row % 5 != 0);
             if row % 3 == 0 {
                 // These ratios fall on both sides of the clipping range, inside it, and past the limit of `log r`.
                 let probability = [0.05, 0.5, 1.0, 1.5][row % 4] / f32::from(last_move + 1);
@@ -238,6 +239,7 @@ mod tests {
         assert_agrees_with_libtorch(&BlobTokenEncoder, "attention:1x48");
         assert_agrees_with_libtorch(&BlobStakesEncoder, "attention:2x64");
         assert_agrees_with_libtorch(&ConnectFourEncoder, "mlp:1x21");
+        assert_agrees_with_libtorch(&OthelloEncoder, "mlp:1x24");
         assert_agrees_with_libtorch(&ChessFeatureEncoder, "sparse:0x72");
         assert_agrees_with_libtorch(&ChessFeatureEncoder, "sparse:1x21");
     }

@@ -53,6 +53,8 @@ fn onnxruntime_gives_the_same_outputs() {
     for (model, positions) in [
         (fixture_model("connect-four"), ["start", "4453"]),
         ("runs/connect-four".to_owned(), ["start", "4453"]),
+        (fixture_model("go"), ["start", "E5 C3 pass"]),
+        (fixture_model("othello"), ["start", "f5d6c3"]),
         (fixture_model("chess"), chess_positions),
         ("runs/chess".to_owned(), chess_positions),
         (fixture_run("chess"), chess_positions),

@@ -5,10 +5,12 @@ use std::sync::LazyLock;
 
 use encoding::{
     BlobEncoder, BlobTokenEncoder, ChessEncoder, ChessFeatureEncoder, ChessPieceEncoder, ConnectFourEncoder, Encoder,
-    Spec,
+    GoEncoder, OthelloPatternEncoder, Spec,
 };
 use game_rules::chess::pgn;
-use game_rules::{Blob, Chess, ConnectFour, Game, Notation, Random, random_move, seeded};
+use game_rules::go::sgf;
+use game_rules::othello::records;
+use game_rules::{Blob, Chess, ConnectFour, Game, Go, Notation, Othello, Random, random_move, seeded};
 use network::{ModelFile, Network, NetworkError, TensorFile};
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
@@ -24,12 +26,13 @@ const HEAD_BYTES: usize = 120;
 /// Characters that mean something in a position or a move.
 const NOTATION_BYTES: &[u8] = b"0123456789 /-KQRPkqrpwbaehSHDCAT\",[]";
 
-static MODELS: LazyLock<[Vec<u8>; 4]> = LazyLock::new(|| {
+static MODELS: LazyLock<[Vec<u8>; 5]> = LazyLock::new(|| {
     [
         untrained_model(ChessEncoder.spec(), "resnet:1x2"),
         untrained_model(ChessFeatureEncoder.spec(), "sparse:0x16"),
         untrained_model(BlobTokenEncoder.spec(), "attention:1x16"),
         untrained_model(ChessPieceEncoder.spec(), "spiking:1x2t2"),
+        untrained_model(GoEncoder::new(5).spec(), "resnet:1x2"),
     ]
 });
 
@@ -122,7 +125,9 @@ fn check_shard<G: Game>(encoder: &dyn Encoder<G>, seed: u64, edits: &[Edit]) {
         window.add(ShardId::default(), &shard).ok();
         let mut examples = Examples::new(&encoder.spec());
         for _ in 0..8 {
-            if let Some(sample) = window.sample(Split::Training, &mut random) {
+            if let Some(sample) = window.sample(Split::Training, &mut random)
+                && encoder.check(&sample.state).is_ok()
+            {
                 examples.push(encoder, &sample, 0);
             }
         }
@@ -137,6 +142,9 @@ fn check_notation<G: Notation>(encoder: &dyn Encoder<G>, position: &str, move_te
     }
 
     let Ok(mut state) = G::parse_position(&edited_text(position, edits)) else { return };
+    if encoder.check(&state).is_err() {
+        return;
+    }
     let mut random = seeded(&[]);
     for _ in 0..12 {
         let Some(chosen) = random_move(&state, &mut random) else { break };
@@ -205,11 +213,13 @@ proptest! {
         check_shard::<Blob>(&BlobTokenEncoder, seed, &edits);
         check_shard::<Chess>(&ChessEncoder, seed, &edits);
         check_shard::<ConnectFour>(&ConnectFourEncoder, seed, &edits);
+        check_shard::<Go>(&GoEncoder::new(9), seed, &edits);
+        check_shard::<Othello>(&OthelloPatternEncoder, seed, &edits);
     }
 
     #[test]
     fn altered_model_is_refused_or_has_all_its_weights(
-        model in 0..4_usize,
+        model in 0..5_usize,
         edits in edits(any::<u8>()),
         part: Index,
         value in select(awkward_values()),
@@ -234,6 +244,18 @@ proptest! {
         let blob =
             r#"{"players":4,"cards":3,"trump":"S","hand":["AS","7D"],"bids":[1,0,1,0],"plays":["KD","2D","9D","3C"]}"#;
         check_notation::<Blob>(&BlobTokenEncoder, blob, "AS", &edits);
+        check_notation::<Go>(&GoEncoder::new(5), "size=5 komi=0.5 B1 C1 A2 D2 B3 C3 pass B2 C2", "E5", &edits);
+        check_notation::<Othello>(&OthelloPatternEncoder, "1. f5 d6 2. c3", "d3", &edits);
+        check_notation::<Othello>(&OthelloPatternEncoder, &Othello::default().board_text(), "d3", &edits);
+
+        let altered = edited(b"(;SZ[9]KM[6.5]RE[B+2]AB[aa:bb]AW[cc];W[dd]C[x](;B[];W[ee])(;B[ff]))", &edits);
+        for game in sgf::Reader::new(&altered[..]).flatten() {
+            prop_assert!(GameRecord::from_transcript(&game).to_transcript().is_ok());
+        }
+        let altered = edited(b"[Result \"3-61\"]\n1. f5 {no target} d6\n2. c3 *\nf5f6", &edits);
+        for game in records::Reader::new(&altered[..]).flatten() {
+            prop_assert!(GameRecord::from_transcript(&game).to_transcript().is_ok());
+        }
 
         let text = "[FEN \"r3k2r/1P6/8/8/8/8/8/R3K2R w KQkq - 0 1\"]\n\n1. O-O {c} (1. b8=Q+ $1) Rh1+ 2. Kxh1 *\n";
         let altered = edited(text.as_bytes(), &edits);

@@ -8,6 +8,8 @@ mod custom_game;
 mod export;
 mod files;
 mod fuzz;
+mod go;
+mod gtp;
 mod house_rules;
 mod import;
 #[cfg(unix)]
@@ -15,6 +17,7 @@ mod interruption;
 mod models;
 #[cfg(feature = "torch")]
 mod null_gpu;
+mod open_spiel;
 mod pgn_files;
 mod progress;
 mod refusals;

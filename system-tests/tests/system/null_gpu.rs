@@ -122,6 +122,8 @@ fn every_preset_trains_on_an_8_gb_card_within_its_estimate() {
     assert_presets_fit(&gpu, &games::blob());
     assert_presets_fit(&gpu, &games::connect_four());
     assert_presets_fit(&gpu, &games::chess());
+    assert_presets_fit(&gpu, &games::othello());
+    assert_presets_fit(&gpu, &games::go());
 }
 
 #[test]

@@ -1,9 +1,5 @@
-//! A heuristic, test suites and external engines for chess.
+//! A heuristic, test suites and the protocols of external engines for chess.
 
-mod config;
-mod dialogue;
-mod engine;
-mod process;
 mod suite;
 mod uci;
 mod uci_options;
@@ -12,8 +8,6 @@ mod xboard;
 use game_rules::chess::cozy_chess::{Color, Piece};
 use game_rules::{Chess, Seat};
 
-pub use self::config::{EngineConfig, EngineProtocol};
-pub use self::engine::{EngineError, ExternalEngine};
 pub use self::suite::read_solved;
 
 /// What each piece is worth, in pawns.

@@ -1,21 +1,26 @@
 //! The GUI's side of the Universal Chess Interface.
 
-use game_rules::Chess;
 use game_rules::chess::cozy_chess::Color;
 use game_rules::text::excerpt;
+use game_rules::{Chess, Transcript};
 
-use super::config::EngineConfig;
-use super::dialogue::{Dialogue, READY_TIMEOUT, Request};
-use super::process::Process;
 use super::uci_options::DeclaredOptions;
+use crate::engine::{Dialogue, EngineConfig, EngineError, ExternalEngine, Process, READY_TIMEOUT, Request};
 
-pub(super) struct Uci {
+impl ExternalEngine<Chess> {
+    /// Starts an engine that speaks UCI, and checks that it has the configured options and takes their values.
+    pub fn uci(config: EngineConfig) -> Result<Self, EngineError> {
+        Self::start(config.with_default_limit(), |process| Box::new(Uci::new(process)))
+    }
+}
+
+struct Uci {
     process: Process,
     declared: DeclaredOptions,
 }
 
 impl Uci {
-    pub fn new(process: Process) -> Self {
+    fn new(process: Process) -> Self {
         Self { process, declared: DeclaredOptions::default() }
     }
 
@@ -30,7 +35,11 @@ impl Uci {
     }
 }
 
-impl Dialogue for Uci {
+impl Dialogue<Chess> for Uci {
+    fn place_in(&self, game: &Transcript<Chess>) -> String {
+        format!("in {}", game.end().fen())
+    }
+
     fn greet(&mut self) -> Result<Option<String>, String> {
         let mut name = None;
         self.process.ask("uci", READY_TIMEOUT, |line| {
@@ -63,7 +72,7 @@ impl Dialogue for Uci {
         self.wait_until_ready()
     }
 
-    fn ask_for_move(&mut self, request: &Request) -> Result<Option<String>, String> {
+    fn ask_for_move(&mut self, request: &Request<Chess>) -> Result<Option<String>, String> {
         let mut position = format!("position fen {}", request.game.start.fen());
         if !request.game.moves.is_empty() {
             position.push_str(&format!(" moves {}", request.move_texts().join(" ")));
@@ -73,7 +82,7 @@ impl Dialogue for Uci {
     }
 }
 
-fn go_command(request: &Request) -> String {
+fn go_command(request: &Request<Chess>) -> String {
     let mut command = "go".to_owned();
     if let Some(mut clocks) = request.clocks {
         if request.game.end().board().side_to_move() == Color::Black {

@@ -4,12 +4,10 @@
 
 use std::time::Duration;
 
-use game_rules::Chess;
 use game_rules::text::excerpt;
+use game_rules::{Chess, Transcript};
 
-use super::config::EngineConfig;
-use super::dialogue::{Dialogue, READY_TIMEOUT, Request};
-use super::process::Process;
+use crate::engine::{Dialogue, EngineConfig, EngineError, ExternalEngine, Process, READY_TIMEOUT, Request};
 
 /// The memory for an engine that leaves that to the GUI, in megabytes.
 const MEMORY: u32 = 64;
@@ -18,7 +16,14 @@ const AMPLE_TIME: Duration = Duration::from_secs(3600);
 /// An engine that declares more features than this has the rest ignored, so that it cannot fill memory.
 const MAX_FEATURES: usize = 1000;
 
-pub(super) struct Xboard {
+impl ExternalEngine<Chess> {
+    /// Starts an engine that speaks xboard's protocol, and checks that it has the configured options and takes their values.
+    pub fn xboard(config: EngineConfig) -> Result<Self, EngineError> {
+        Self::start(config.with_default_limit(), |process| Box::new(Xboard::new(process)))
+    }
+}
+
+struct Xboard {
     process: Process,
     /// What the engine has declared, as names and values.
     features: Vec<(String, String)>,
@@ -26,7 +31,7 @@ pub(super) struct Xboard {
 }
 
 impl Xboard {
-    pub fn new(process: Process) -> Self {
+    fn new(process: Process) -> Self {
         Self { process, features: Vec::new(), pings: 0 }
     }
 
@@ -64,7 +69,11 @@ impl Xboard {
     }
 }
 
-impl Dialogue for Xboard {
+impl Dialogue<Chess> for Xboard {
+    fn place_in(&self, game: &Transcript<Chess>) -> String {
+        format!("in {}", game.end().fen())
+    }
+
     fn greet(&mut self) -> Result<Option<String>, String> {
         self.process.tell("xboard");
         self.process.ask("protover 2", READY_TIMEOUT, |line| {
@@ -124,7 +133,7 @@ impl Dialogue for Xboard {
         self.wait_until_ready()
     }
 
-    fn ask_for_move(&mut self, request: &Request) -> Result<Option<String>, String> {
+    fn ask_for_move(&mut self, request: &Request<Chess>) -> Result<Option<String>, String> {
         let prefix = if self.has("usermove") { "usermove " } else { "" };
         for text in &request.move_texts()[request.known_plies..] {
             self.process.tell(&format!("{prefix}{text}"));

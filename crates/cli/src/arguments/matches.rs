@@ -21,7 +21,7 @@ pub(crate) struct Match {
     /// The game
     pub game: String,
     /// One of the game's bots, such as random, greedy, alpha-beta:DEPTH or mcts:SIMULATIONS; a program, if the game has
-    /// a protocol, such as uci:PATH[,NAME=VALUE]... or xboard:PATH; or MODEL[,SETTING=VALUE]..., where MODEL is a model file, a run
+    /// a protocol, such as uci:PATH[,NAME=VALUE]..., xboard:PATH or gtp:PATH; or MODEL[,SETTING=VALUE]..., where MODEL is a model file, a run
     /// for its newest model, or the game's name for its built-in model
     pub player: String,
     /// The player in every other seat: a bot, a program, a model file, a run, or the game's name for its built-in model
@@ -118,13 +118,16 @@ pub(crate) struct Rate {
     /// Games against each opponent, rounded up so that the model has every seat equally often
     #[arg(long, default_value_t = 100, value_parser = value_parser!(u64).range(2..=1_000_000))]
     pub games: u64,
-    /// Each side's seconds for a game, and those added for each move [default: 10+0.1 in chess]
+    /// Each side's seconds for a game, and those added for each move [default: 10+0.1 in chess, Go and Othello]
     #[arg(long, value_name = "BASE+INCREMENT")]
     pub clock: Option<TimeControl>,
     /// The model's simulations for each move, in place of a clock; 0 is the policy alone [default: without a clock,
     /// the run's or the preset's `play`]
     #[arg(long, value_parser = simulations())]
     pub simulations: Option<u32>,
+    /// Rate against this player, named as in `match`, in place of the rated engines. It is rated 0
+    #[arg(long, value_name = "PLAYER", conflicts_with_all = ["stockfish", "movetime"])]
+    pub anchor: Option<String>,
     /// Rate against this Stockfish at its limited strengths, in place of the rated engines
     #[arg(long, value_name = "PATH")]
     pub stockfish: Option<PathBuf>,
@@ -196,7 +199,7 @@ impl Book {
 pub(crate) struct MatchFiles {
     #[command(flatten)]
     pub book: Book,
-    /// Add the games to this file, if the game has a format for them, such as PGN
-    #[arg(long, value_name = "FILE")]
+    /// Add the games to this file, if the game has a format for them, such as PGN or SGF
+    #[arg(long, visible_alias = "sgf", value_name = "FILE")]
     pub pgn: Option<PathBuf>,
 }

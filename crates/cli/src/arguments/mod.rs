@@ -20,7 +20,7 @@ pub(crate) use self::cluster::{Gpus, Plan, Worker};
 pub(crate) use self::matches::{Book, Match, MatchFiles, Rate, Tournament, Tune};
 pub(crate) use self::models::{Advise, Export, Inspect, Play};
 pub(crate) use self::numbers::move_time;
-pub(crate) use self::positions::{Analyze, Grade, Perft, Review, Uci, read_position};
+pub(crate) use self::positions::{Analyze, Grade, Gtp, Perft, Review, Uci, read_position};
 pub(crate) use self::progress::{Report, Watch};
 pub(crate) use self::records::{Import, Pgn};
 pub(crate) use self::settings::Settings;
@@ -126,17 +126,20 @@ pub(crate) enum Command {
     /// Fits numeric settings of a model's search by games against itself
     #[command(after_help = "Example: tabula tune runs/chess exploration prior_temperature:0.2 --movetime 10")]
     Tune(Tune),
-    /// Finds the mistakes in games of chess, or in a saved game of Blob
+    /// Finds the mistakes in games of chess, Go or Othello, or in a saved game of Blob
     #[command(after_help = "Example: tabula review games.pgn --movetime 200")]
     Review(Review),
     /// Plays as an engine for a GUI, through the Universal Chess Interface
     #[command(after_help = "Example: tabula uci runs/chess")]
     Uci(Uci),
-    /// Adds recorded games, such as PGN, to a run, for training to start from
+    /// Plays Go or Othello as an engine for a GUI, through the Go Text Protocol
+    #[command(after_help = "Example: tabula gtp runs/go --movetime 500")]
+    Gtp(Gtp),
+    /// Adds recorded games, such as PGN or SGF, to a run, for training to start from
     #[command(after_help = "Example: tabula import games.pgn --run runs/taught")]
     Import(Import),
-    /// Prints a run's games of self-play in the game's own format, such as PGN
-    #[command(after_help = "Example: tabula pgn runs/chess --last 20 > games.pgn")]
+    /// Prints a run's games of self-play in the game's own format, such as PGN or SGF
+    #[command(visible_alias = "sgf", after_help = "Example: tabula pgn runs/chess --last 20 > games.pgn")]
     Pgn(Pgn),
     /// Writes a model as ONNX
     #[command(after_help = "Example: tabula export runs/chess --out chess.onnx")]

@@ -61,9 +61,12 @@ pub(crate) struct Grade {
 
 #[derive(Debug, Args)]
 pub(crate) struct Review {
-    /// Games of chess in PGN, where `-` is standard input, or a game of Blob that `advise` or `play` has saved
+    /// Games of chess, Go or Othello, where `-` is standard input, or a game of Blob that `advise` or `play` has saved
     pub file: PathBuf,
-    /// In chess, where to write them [default: beside the file, as NAME.reviewed.pgn]
+    /// Which game it is [default: the model's, or the one that the file holds, or chess]
+    #[arg(long)]
+    pub game: Option<String>,
+    /// On a board, where to write the games [default: beside the file, as NAME.reviewed.pgn, .sgf or .txt]
     #[arg(long, value_name = "FILE")]
     pub out: Option<PathBuf>,
     /// A model file, a run for its newest model, or the game's name for its built-in model [default: the built-in one]
@@ -72,10 +75,10 @@ pub(crate) struct Review {
     /// In Blob, the deals in which each choice is played out [default: 128]
     #[arg(long, conflicts_with_all = ["out", "simulations", "movetime"], value_parser = value_parser!(u32).range(1..=4096))]
     pub worlds: Option<u32>,
-    /// In chess, simulations for each position [default: 50000]
+    /// On a board, simulations for each position [default: 50000, and 400 in Go]
     #[arg(long, value_parser = value_parser!(u32).range(1..=i64::from(mcts::MAX_SIMULATIONS)))]
     pub simulations: Option<u32>,
-    /// In chess, milliseconds for each position instead
+    /// On a board, milliseconds for each position instead
     #[arg(long, value_name = "MS", conflicts_with = "simulations", value_parser = move_time)]
     pub movetime: Option<Duration>,
     #[command(flatten)]
@@ -87,6 +90,25 @@ pub(crate) struct Review {
 pub(crate) struct Uci {
     /// A model file, a run for its newest model, or the game's name for its built-in model [default: the built-in one]
     pub model: Option<PathBuf>,
+    #[command(flatten)]
+    pub settings: Settings,
+}
+
+#[derive(Debug, Args)]
+#[command(mut_arg("json", |json| json.hide(true)))]
+pub(crate) struct Gtp {
+    /// A model file, a run for its newest model, or `go` or `othello` for that game's built-in model
+    #[arg(default_value = "go")]
+    pub model: PathBuf,
+    /// Simulations for each move, whatever the clock says
+    #[arg(long, value_parser = value_parser!(u32).range(1..=i64::from(mcts::MAX_SIMULATIONS)))]
+    pub simulations: Option<u32>,
+    /// The most milliseconds for a move [default: a share of the clock, or 1000 without one]
+    #[arg(long, value_name = "MS", conflicts_with = "simulations", value_parser = move_time)]
+    pub movetime: Option<Duration>,
+    /// Play every game to its end
+    #[arg(long)]
+    pub no_resign: bool,
     #[command(flatten)]
     pub settings: Settings,
 }

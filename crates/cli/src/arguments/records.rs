@@ -6,9 +6,12 @@ use clap::{Args, value_parser};
 
 #[derive(Debug, Args)]
 pub(crate) struct Import {
-    /// Files in the game's own format, such as PGN; `-` is standard input
+    /// Files in the game's own format, such as PGN or SGF; `-` is standard input
     #[arg(required = true)]
     pub files: Vec<PathBuf>,
+    /// The game [default: the run's, or the one that the first file holds, or chess]
+    #[arg(long)]
+    pub game: Option<String>,
     /// The run, new or old [default: runs/GAME]
     #[arg(long)]
     pub run: Option<PathBuf>,

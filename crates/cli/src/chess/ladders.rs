@@ -1,11 +1,11 @@
-//! The rated engines that `rate` plays, and the openings of those games.
+//! Other chess engines: the rated ones that `rate` plays, and the openings of those games.
 
 use anyhow::{Context, Result};
-use arena::TimeControl;
+use arena::{ExternalEngine, TimeControl};
 use game_rules::{Chess, Game, Notation, Transcript};
 
-use super::opponents::{find_program, start_engine};
 use crate::arguments::Rate;
+use crate::engines::{self, find_program};
 use crate::error::UsageError;
 use crate::ladder::{Ladder, Rung};
 use crate::output::warn;
@@ -58,6 +58,11 @@ const RATED_ENGINES: [RatedEngine; 4] = [
 const STOCKFISH_ELOS: [u32; 6] = [1350, 1600, 1900, 2200, 2500, 2800];
 /// Stockfish's milliseconds for a move.
 const DEFAULT_MOVETIME: u32 = 100;
+
+/// Starts the engine of `uci:PATH[,NAME=VALUE]...` or `xboard:PATH[,NAME=VALUE]...`, if the text is of that kind.
+pub(crate) fn start_engine(text: &str) -> Result<Option<ExternalEngine<Chess>>> {
+    engines::start(text, &[("uci:", ExternalEngine::uci), ("xboard:", ExternalEngine::xboard)])
+}
 
 /// The rated engines, and then Stockfish for a model that is too weak for those. A flag for Stockfish asks for it alone.
 pub(crate) fn ladders(arguments: &Rate) -> Result<Vec<Ladder>> {

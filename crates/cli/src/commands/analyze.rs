@@ -4,6 +4,7 @@ use std::io::{self, Read};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
+use arena::MctsPlayer;
 use game_rules::{Notation, Seat, Status};
 use games::{Analysis, MoveAnalysis, Registration, View, parse_turn};
 use mcts::Decision;
@@ -58,7 +59,10 @@ pub(crate) fn analyze<G: Notation>(game: &Registration<G>, model: LoadedModel, a
 
     let _interruptible = Interruptible::begin();
     log(format!("Searching on {}.", settings.device));
-    let mut reader = BackgroundReader::start(MAX_BATCH, || parse_lines::<G>(source));
+    let mut reader = BackgroundReader::start(MAX_BATCH, {
+        let player = player.clone();
+        move || parse_lines(source, player)
+    });
     let mut invalid_lines = 0_u64;
     let mut last_warning = None;
     while let Some(batch) = next_batch(&mut reader)? {
@@ -95,12 +99,15 @@ pub(crate) fn analyze<G: Notation>(game: &Registration<G>, model: LoadedModel, a
 }
 
 /// Every line that is not blank.
-fn parse_lines<G: Notation>(source: impl Read) -> impl Iterator<Item = Line<G>> {
-    (1_u64..).zip(lines(source)).filter_map(|(number, line)| {
+fn parse_lines<G: Notation>(source: impl Read, player: MctsPlayer<G>) -> impl Iterator<Item = Line<G>> {
+    (1_u64..).zip(lines(source)).filter_map(move |(number, line)| {
         let content = match line {
             Ok(Some(text)) if text.is_empty() => return None,
             Ok(Some(text)) => match parse_turn(&text) {
-                Ok(state) => Content::Position(state),
+                Ok(state) => match player.check(&state) {
+                    Ok(()) => Content::Position(state),
+                    Err(error) => Content::Invalid(error.to_string()),
+                },
                 Err(error) => Content::Invalid(error.to_string()),
             },
             Ok(None) => Content::Invalid(too_long()),

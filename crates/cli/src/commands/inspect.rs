@@ -87,9 +87,12 @@ pub(crate) fn describe_position<G: Notation>(game: &Registration<G>, model: Load
         return Err(UsageError::of("--position: no seat is to move"));
     }
 
+    let encoder = model.encoder(game)?;
+    encoder.check(&state).map_err(|cause| UsageError::of(format!("--position: {cause}")))?;
+
     let moves = state.moves();
     let mut batches = [Batch::new(&model.spec)];
-    batches[0].push(&*model.encoder(game)?, &state, &moves, true);
+    batches[0].push(&*encoder, &state, &moves, true);
     AutoLoader::new(Device::Cpu, Precision::Fp32, 1).load(&model.model)?.evaluate(&mut batches)?;
 
     let [batch] = &batches;

@@ -16,6 +16,9 @@ pub(crate) fn perft<G: Notation>(arguments: &Perft) -> Result<()> {
 
     let mut moves = Vec::new();
     state.continuations(&mut moves);
+    if moves.is_empty() {
+        return Ok(print(game_rules::perft(&state, arguments.depth))?);
+    }
     let mut total = 0;
     for chosen in moves {
         let mut next = state.clone();

@@ -38,6 +38,10 @@ pub(crate) fn rate<G: Notation>(game: &Registration<G>, model: LoadedModel, argu
     let settings = PlaySettings::of_model(game, &model, overrides::<G>(arguments)?)?;
     settings.check_overrides(arguments.files.book.settings_read(), &[&settings.search()])?;
     let ladders = find_ladders::<G>(arguments)?;
+    if let Some(anchor) = &arguments.anchor {
+        // A wrong name is refused before any game.
+        PlayerSpec::read(game, anchor)?;
+    }
     let player = Player::Model(settings.player(model)?);
     let player = NamedPlayer { name: arguments.model.display().to_string(), player };
     let runner = MatchRunner::new(game, new_match(&settings, arguments), &arguments.files)?;
@@ -80,22 +84,22 @@ fn overrides<G: Game>(arguments: &Rate) -> Result<Overrides> {
 }
 
 fn find_ladders<G: Game>(arguments: &Rate) -> Result<Vec<Ladder>> {
-    match Protocol::<G>::of_game() {
-        Some(protocol) => (protocol.ladders)(arguments),
-        None if arguments.asks_for_stockfish() => {
-            Err(UsageError::of("--stockfish and --movetime are for chess; this game's ladder has only bots"))
-        }
-        None => Ok(Vec::new()),
+    let protocol = Protocol::<G>::of_game();
+    if arguments.asks_for_stockfish() && protocol.is_none_or(|protocol| protocol.uci.is_none()) {
+        return Err(UsageError::of("--stockfish and --movetime are for chess"));
     }
+    if let Some(anchor) = &arguments.anchor {
+        return Ok(vec![Ladder::anchored_on(anchor, anchor, 0.0)]);
+    }
+    protocol.map_or(Ok(Vec::new()), |protocol| (protocol.ladders)(arguments))
 }
 
 /// The games against each opponent. They start from the game's own openings, unless the user has asked for others.
 fn new_match<G: Game>(settings: &PlaySettings<G>, arguments: &Rate) -> Match<G> {
     let mut new_match = settings.balanced_match(arguments.games);
-    if let Some(protocol) = Protocol::<G>::of_game()
-        && !settings.overrides.sets(OPENINGS)
-    {
-        new_match.book = (protocol.openings)();
+    let openings = Protocol::<G>::of_game().map(|protocol| (protocol.openings)()).unwrap_or_default();
+    if !openings.is_empty() && !settings.overrides.sets(OPENINGS) {
+        new_match.book = openings;
         new_match.book.shuffle(&mut seeded(&[new_match.seed]));
         new_match.opening_plies = 0;
     }

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, ensure};
 use arena::{Match, Pairing, Played, Player, Rating, fit_ratings};
-use game_rules::{Game, ModelVersion, Scoring};
+use game_rules::{Game, ModelVersion, Notation, Scoring};
 use games::Registration;
 use indicatif::{ProgressBar, ProgressFinish};
 use pipeline::LoadedModel;
@@ -29,7 +29,7 @@ struct Entrant<G: Game> {
     player: Player<G>,
 }
 
-pub(crate) fn tournament<G: Game>(game: &Registration<G>, arguments: &Tournament) -> Result<()> {
+pub(crate) fn tournament<G: Notation>(game: &Registration<G>, arguments: &Tournament) -> Result<()> {
     let store = RunStore::open(&arguments.run)?;
     let mut overrides = Overrides::new(&arguments.settings, arguments.simulations)?;
     overrides.add_rules(arguments.rules.layers(game)?);
@@ -64,7 +64,7 @@ fn round_robin(count: usize) -> Vec<(usize, usize)> {
 }
 
 /// The anchor, the other players that were named, and then the run's models.
-fn load_entrants<G: Game>(
+fn load_entrants<G: Notation>(
     game: &Registration<G>,
     settings: &PlaySettings<G>,
     store: &RunStore,

@@ -3,7 +3,7 @@
 //! It has the inputs of [`BlobEncoder`], and three more. `played` marks every card that was played or turned. `chairs` tells
 //! the seats' tokens apart, and `faces` does the same for the tokens of the mover's cards.
 
-use game_rules::blob::{RANKS, Card, Move};
+use game_rules::blob::{Card, Move, RANKS};
 use game_rules::{Blob, Game, MAX_SEATS, Seat};
 
 use super::feature::{count, flag, rank, tricks};

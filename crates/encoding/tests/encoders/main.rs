@@ -3,13 +3,14 @@
 mod blob;
 mod chess;
 mod connect_four;
+mod square_boards;
 
 use std::collections::HashSet;
 
 use encoding::conformance::check;
 use encoding::{
     BlobEncoder, BlobProspectEncoder, BlobStakesEncoder, BlobTokenEncoder, ChessEncoder, ChessFeatureEncoder,
-    ChessPieceEncoder, ConnectFourEncoder, ConnectFourPatternEncoder, DiceRaceEncoder, Encoder, PolicyIndex,
+    ChessPieceEncoder, ConnectFourEncoder, ConnectFourPatternEncoder, DiceRaceEncoder, Encoder, GoEncoder, OthelloEncoder, OthelloPatternEncoder, PolicyIndex,
 };
 use game_rules::blob::Setup;
 use game_rules::{Game, NoSetup, random_move, seeded};
@@ -53,6 +54,7 @@ fn sparse_encoders_of_board_games_tell_every_two_moves_apart() {
     }
     check(&ChessFeatureEncoder);
     check(&ConnectFourPatternEncoder);
+    check(&OthelloPatternEncoder);
 }
 
 #[test]
@@ -69,4 +71,8 @@ fn built_in_encoders_conform() {
     check(&ConnectFourEncoder, &NoSetup {}, 200).unwrap();
     check(&ConnectFourPatternEncoder, &NoSetup {}, 200).unwrap();
     check(&DiceRaceEncoder, &NoSetup {}, 50).unwrap();
+    check(&GoEncoder::new(9), &Default::default(), 10).unwrap();
+    check(&GoEncoder::new(19), &game_rules::go::Setup::new(19, -361.0), 1).unwrap();
+    check(&OthelloEncoder, &NoSetup {}, 30).unwrap();
+    check(&OthelloPatternEncoder, &NoSetup {}, 100).unwrap();
 }

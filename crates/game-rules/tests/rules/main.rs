@@ -4,7 +4,10 @@ mod blob;
 mod chess;
 mod conformance;
 mod connect_four;
+mod go;
+mod othello;
 mod pgn;
+mod sgf;
 mod text;
 
 #[path = "../shared/mod.rs"]

@@ -292,7 +292,8 @@ impl<G: Game> GraphSearch<G> {
     }
 
     pub(crate) fn decide(&self, temperature: f32, random: &mut Random) -> Decision<G::Move> {
-        root::decide(&lock(&self.root), &self.priors, temperature, random)
+        let winning_move = self.position.as_ref().and_then(|position| position.state.winning_move());
+        root::decide(&lock(&self.root), &self.priors, winning_move, temperature, random)
     }
 
     /// Whether the position's values are known exactly. The search then ends, whatever its budget.

@@ -46,7 +46,7 @@ impl<G: Game> Position<G> {
     pub fn final_estimate(&self) -> Estimate {
         match self.state.played_on() {
             Some(_) => Estimate::of_repetition(),
-            None => Estimate::of_result(self.state.result(), 0),
+            None => Estimate::of_result(self.state.reward(), 0),
         }
     }
 

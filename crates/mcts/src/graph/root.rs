@@ -41,20 +41,23 @@ pub(super) fn new_root<G: Game>(position: &Position<G>, moves: &[G::Move], conte
     root
 }
 
-/// `priors` are the network's, without the root's temperature and noise.
+/// `priors` are the network's, without the root's temperature and noise. A `winning_move` is played even if its
+/// reward is less than 1.
 pub(super) fn decide<G: Game>(
     root: &Node<G>,
     priors: &[f32],
+    winning_move: Option<G::Move>,
     temperature: f32,
     random: &mut Random,
 ) -> Decision<G::Move> {
-    let best = root.best_edge().expect("the search has been started");
+    let winning = root.edges.iter().position(|edge| Some(edge.chosen) == winning_move);
+    let best = winning.or(root.best_edge()).expect("the search has been started");
     let result = |index: usize| root.mover.map_or(0, |mover| mover.proven_result::<G>(&root.edges[index].estimate));
 
     // The priors count as one visit, so that even the shortest search has a policy.
     let mut policy: Vec<f32> = root.edges.iter().map(|edge| edge.visits as f32 + edge.prior).collect();
     restrict(&mut policy, |index| result(index) == result(best));
-    let is_drawn_at_random = temperature > 0.0 && result(best) == 0;
+    let is_drawn_at_random = temperature > 0.0 && result(best) == 0 && winning.is_none();
     let (index, probability) =
         if is_drawn_at_random { draw_move(&mut policy.clone(), temperature, random) } else { (best, 1.0) };
 

@@ -174,7 +174,7 @@ impl<G: Game> Playout<G> {
             moves.clear();
             match self.state.status() {
                 Status::Over => {
-                    self.values = self.state.result();
+                    self.values = self.state.reward();
                     return false;
                 }
                 Status::Chance => moves.extend(random_move(&self.state, random)),

@@ -46,7 +46,14 @@ impl<G: Game> TreeSearch<G> {
 
     /// A move's proven result, if proofs may affect which move is played.
     fn usable_proof(&self, index: usize) -> i8 {
-        if self.plays_from_prior() { UNDECIDED } else { self.root_stats().proven_result(index) }
+        if self.plays_from_prior() {
+            UNDECIDED
+        } else if self.winning_move == Some(index) {
+            // It wins even if its reward is less than 1.
+            1
+        } else {
+            self.root_stats().proven_result(index)
+        }
     }
 
     fn priors(&self) -> Vec<f32> {

@@ -96,11 +96,16 @@ impl<G: Game> TreeSearch<G> {
     }
 
     pub fn start(&mut self, state: &G, random: &mut Random) {
+        self.start_with(state, self.config.budget(1) > 0, random);
+    }
+
+    /// Unless it `may_simulate`, it only fetches the policy.
+    pub fn start_with(&mut self, state: &G, may_simulate: bool, random: &mut Random) {
         let Status::Turn(mover) = state.status() else { panic!("search starts on a seat's turn") };
         self.moves.clear();
         state.legal_moves(&mut self.moves);
         let is_forced = self.moves.len() == 1;
-        let will_search = !is_forced && self.config.budget(1) > 0;
+        let will_search = !is_forced && may_simulate;
 
         // This compares `state` with the last search's world, so it must come before the worlds are replaced.
         let reused_root = self.reusable_root(state);

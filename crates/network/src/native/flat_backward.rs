@@ -5,7 +5,7 @@ use evaluator::Batch;
 use kernels::{RowGroups, transpose};
 
 use super::backward::{Backward, Outputs};
-use super::forward::{Rows, last_layer};
+use super::forward::{Rows, last_layer, side_by_side};
 use super::layers::Layers;
 use crate::Body;
 use crate::parameter::{Layer, Tower};
@@ -43,6 +43,7 @@ impl FlatPass {
         let trunk = &world.as_ref().unwrap_or(&public).output;
         let value_hidden = layers.hidden_layer(&network.value_head, trunk);
         let values = layers.apply(last_layer(&network.value_head), value_hidden.as_ref().unwrap_or(trunk));
+        let values = side_by_side(&[vec![values], layers.extra_outputs(trunk)].concat(), numbers.len());
         (Outputs { logits, values }, Self { public, world, policy_hidden, value_hidden })
     }
 }
@@ -57,10 +58,10 @@ impl Backward<'_> {
         self.policy_head(pass, of_outputs.logits, &mut of_public);
         if let Some((tower, world)) = network.world_tower.as_ref().zip(pass.world.as_ref()) {
             let mut of_world = vec![0.0; world.output.len()];
-            self.value_head(pass, &world.output, of_outputs.values, &mut of_world);
+            self.value_and_extra_heads(pass, &world.output, of_outputs.values, &mut of_world);
             self.tower(tower, world, rows(Visibility::Hidden), of_world);
         } else {
-            self.value_head(pass, &pass.public.output, of_outputs.values, &mut of_public);
+            self.value_and_extra_heads(pass, &pass.public.output, of_outputs.values, &mut of_public);
         }
         self.tower(&network.public_tower, &pass.public, rows(Visibility::Public), of_public);
     }
@@ -94,6 +95,23 @@ impl Backward<'_> {
                     of_bias[usize::from(index)] += of_move;
                 }
             }
+        }
+    }
+
+    /// Each row of `of_outputs` has the gradient of the values, and then that of each extra target.
+    fn value_and_extra_heads(&mut self, pass: &FlatPass, trunk: &[f32], of_outputs: &[f32], of_trunk: &mut [f32]) {
+        let layers = self.layers;
+        let spec = layers.network.spec();
+        let mut first_column = 0;
+        let mut next_columns = |count: usize| -> Vec<f32> {
+            first_column += count;
+            let rows = of_outputs.chunks_exact(spec.trained_outputs());
+            rows.flat_map(|row| &row[first_column - count..first_column]).copied().collect()
+        };
+
+        self.value_head(pass, trunk, &next_columns(spec.value_outputs()), of_trunk);
+        for &layer in &layers.network.extra_heads {
+            self.dense(layer, trunk, &next_columns(layers.outputs_of(layer)), of_trunk);
         }
     }
 

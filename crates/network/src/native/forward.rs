@@ -126,6 +126,9 @@ impl Layers<'_> {
                 return self.legal_logits(hidden.as_deref().unwrap_or(trunk), rows);
             }
             Trunk::Dense(boards) if self.network.has_pair_policy() => return self.pair_logits(boards, rows),
+            Trunk::Dense(boards) if self.network.has_pooled_logits() => {
+                self.cell_head(layers[0], boards, self.network.spec().extra_logits)
+            }
             Trunk::Dense(boards) => self.dense_head(layers, boards),
             Trunk::Tokens(tokens) => attention::run_head(self, tokens, Head::Policy),
         };
@@ -203,6 +206,31 @@ impl Layers<'_> {
         self.bound(values)
     }
 
+    /// Applies a layer to each cell. The last `means` of its outputs are averaged over the board, and follow those of
+    /// all cells.
+    fn cell_head(&self, layer: Layer, boards: &[f32], means: usize) -> Vec<f32> {
+        let cells = self.network.board.map_or(1, |[rows, columns]| rows * columns);
+        let width = self.outputs_of(layer);
+        let mut outputs = Vec::new();
+        for board in self.apply(layer, boards).chunks_exact(cells * width) {
+            outputs.extend(board.chunks_exact(width).flat_map(|cell| &cell[..width - means]));
+            let mean = |output: usize| board[output..].iter().step_by(width).sum::<f32>() / cells as f32;
+            outputs.extend((width - means..width).map(mean));
+        }
+        outputs
+    }
+
+    /// The outputs of each extra head, before they are bounded.
+    pub fn extra_outputs(&self, trunk: &[f32]) -> Vec<Vec<f32>> {
+        let network = self.network;
+        match network.board {
+            Some(_) => {
+                network.extra_heads_on_board().map(|(layer, means)| self.cell_head(layer, trunk, means)).collect()
+            }
+            None => network.extra_heads.iter().map(|&layer| self.apply(layer, trunk)).collect(),
+        }
+    }
+
     /// Squashes values to between -1 and 1, if the game's are.
     pub fn bound(&self, mut values: Vec<f32>) -> Vec<f32> {
         if self.network.spec().bounded {
@@ -233,6 +261,18 @@ impl Layers<'_> {
         }
         output
     }
+}
+
+/// Joins matrices that each have so many rows into one, in which their rows are side by side.
+pub(super) fn side_by_side(matrices: &[Vec<f32>], rows: usize) -> Vec<f32> {
+    let mut joined = Vec::with_capacity(matrices.iter().map(Vec::len).sum());
+    for row in 0..rows {
+        for matrix in matrices {
+            let width = matrix.len() / rows;
+            joined.extend_from_slice(&matrix[row * width..][..width]);
+        }
+    }
+    joined
 }
 
 pub(super) fn last_layer(head: &[Layer]) -> Layer {

@@ -5,6 +5,7 @@
 mod attention;
 mod attention_backward;
 mod backward;
+mod extra_targets;
 mod flat_backward;
 mod forward;
 mod layers;
@@ -12,5 +13,6 @@ mod loader;
 mod spiking;
 mod training;
 
+pub use self::extra_targets::predict_extra_targets;
 pub use self::loader::NativeLoader;
 pub use self::training::{NativeNetwork, Pass};

@@ -27,7 +27,7 @@ pub struct NativeNetwork<'a> {
 pub struct Pass {
     /// The logits of the legal moves, row after row.
     pub logits: Vec<f32>,
-    /// The values of each row.
+    /// The values of each row, and then its predictions of the extra targets.
     pub values: Vec<f32>,
     row_numbers: Vec<usize>,
     activations: Activations,

@@ -71,6 +71,9 @@ fn policy_head(exporter: &Exporter, trunk: &str) -> String {
     let graph = &exporter.graph;
     let layers = &exporter.network.policy_head;
     let policy_size = exporter.network.spec().policy_size();
+    if exporter.network.has_pooled_logits() {
+        return policy_with_pooled_logits(exporter, layers[0], trunk);
+    }
     if !exporter.network.has_pair_policy() {
         return dense_head(exporter, layers, trunk, policy_size);
     }
@@ -82,6 +85,21 @@ fn policy_head(exporter: &Exporter, trunk: &str) -> String {
     let to = graph.slice(&ends, 2, end_width..2 * end_width);
     let products = graph.matmul(&scaled_from, &graph.permute(&to, &[0, 2, 1]));
     graph.reshape_rows(&products, &[policy_size])
+}
+
+/// The logits of each cell, and then the extra ones, which are means over all cells.
+fn policy_with_pooled_logits(exporter: &Exporter, layer: Layer, trunk: &str) -> String {
+    let graph = &exporter.graph;
+    let spec = exporter.network.spec();
+    let width = exporter.outputs_of(layer);
+    let own = width - spec.extra_logits;
+    let cells = (spec.policy_size() - spec.extra_logits) / own;
+
+    let outputs = exporter.linear(layer, trunk);
+    let of_cells = graph.reshape_rows(&graph.slice(&outputs, 2, 0..own), &[cells * own]);
+    let sums = graph.sum(&graph.slice(&outputs, 2, own..width), 1);
+    let means = graph.apply_scalar("Mul", &graph.reshape_rows(&sums, &[spec.extra_logits]), 1.0 / cells as f32);
+    graph.concatenate(&[of_cells, means], 1)
 }
 
 fn value_head(exporter: &Exporter, trunk: &str) -> String {

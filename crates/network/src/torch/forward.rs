@@ -19,14 +19,31 @@ enum Trunk {
 impl Weights {
     /// The logits and the values of whole rows from [`feature_tensor`](crate::feature_tensor).
     pub fn forward(&self, features: &Tensor) -> (Tensor, Tensor) {
+        let (logits, trunk) = self.logits_and_value_trunk(features);
+        (logits, self.value_head(&trunk))
+    }
+
+    /// The same, with the predictions of the extra targets after each row's values.
+    pub fn forward_for_training(&self, features: &Tensor) -> (Tensor, Tensor) {
+        let (logits, trunk) = self.logits_and_value_trunk(features);
+        let values = self.value_head(&trunk);
+        match trunk {
+            Trunk::Dense(trunk) if !self.network().extra_heads.is_empty() => {
+                (logits, Tensor::cat(&[values, self.extra_heads(&trunk)], 1))
+            }
+            _ => (logits, values),
+        }
+    }
+
+    fn logits_and_value_trunk(&self, features: &Tensor) -> (Tensor, Trunk) {
         let network = self.network();
-        if network.world_tower.is_some() {
+        if let Some(world_tower) = &network.world_tower {
             let public = features.narrow(1, 0, network.spec().features_read(Visibility::Public) as i64).contiguous();
-            return (self.logits(&public), self.values(features));
+            return (self.logits(&public), self.tower(world_tower, features, Visibility::Hidden));
         }
 
         let trunk = self.tower(&network.public_tower, features, Visibility::Public);
-        (self.policy_head(&trunk), self.value_head(&trunk))
+        (self.policy_head(&trunk), trunk)
     }
 
     /// The logits of rows that hold only the public inputs.
@@ -88,9 +105,39 @@ impl Weights {
         let layers = &self.network().policy_head;
         match trunk {
             Trunk::Dense(boards) if self.network().has_pair_policy() => self.pair_policy_head(layers[0], boards),
+            Trunk::Dense(boards) if self.network().has_pooled_logits() => {
+                self.cell_head(layers[0], boards, self.network().spec().extra_logits)
+            }
             Trunk::Dense(trunk) => self.dense_head(layers, trunk),
             Trunk::Tokens(tokens) => attention::run_head(self, layers, tokens, Head::Policy),
         }
+    }
+
+    /// Applies a layer to each cell. The last `means` of its outputs are averaged over the board, and follow those of
+    /// all cells.
+    fn cell_head(&self, layer: Layer, boards: &Tensor, means: usize) -> Tensor {
+        let outputs = self.linear(layer, &boards.flatten(1, 2));
+        let own = outputs.size()[2] - means as i64;
+        let of_cells = outputs.narrow(2, 0, own).flatten(1, 2);
+        let of_board = outputs.narrow(2, own, means as i64).mean_dim(1, false, None::<Kind>);
+        Tensor::cat(&[of_cells, of_board], 1)
+    }
+
+    fn extra_heads(&self, trunk: &Tensor) -> Tensor {
+        let network = self.network();
+        let outputs: Vec<Tensor> = match network.board {
+            Some(_) => {
+                network.extra_heads_on_board().map(|(layer, means)| self.cell_head(layer, trunk, means)).collect()
+            }
+            None => network.extra_heads.iter().map(|&layer| self.linear(layer, trunk)).collect(),
+        };
+        self.bound(&Tensor::cat(&outputs, 1))
+    }
+
+    /// Values in fp32, squashed to between -1 and 1 if the game's are.
+    fn bound(&self, values: &Tensor) -> Tensor {
+        let values = values.to_kind(Kind::Float);
+        if self.network().spec().bounded { values.tanh() } else { values }
     }
 
     /// A logit for each pair of cells: the scaled dot product of a vector of the first and a vector of the second.
@@ -111,9 +158,7 @@ impl Weights {
             Trunk::Dense(trunk) => self.dense_head(layers, trunk),
             Trunk::Tokens(tokens) => attention::run_head(self, layers, tokens, Head::Value),
         };
-
-        let values = values.to_kind(Kind::Float);
-        if network.spec().bounded { values.tanh() } else { values }
+        self.bound(&values)
     }
 
     /// Applies the first layer to each cell, and the others to the scaled sum over the cells.

@@ -4,11 +4,12 @@ use std::io::Write;
 
 use encoding::{
     BlobEncoder, BlobStakesEncoder, BlobTokenEncoder, ChessEncoder, ChessFeatureEncoder, ChessPieceEncoder,
-    ConnectFourEncoder, Encoder, Spec,
+    ConnectFourEncoder, Encoder, GoEncoder, Spec,
 };
 use evaluator::{Batch, Loader, Model};
 use game_rules::{Game, Status, random_move, seeded};
-use network::{Device, NativeLoader, Precision, TorchLoader};
+use network::tch::{self, Kind, Tensor};
+use network::{Device, NativeLoader, Precision, TorchLoader, Weights, feature_tensor, predict_extra_targets};
 
 use crate::encoders::{BoardFog, SparseFog};
 use crate::models::noisy_model;
@@ -91,6 +92,7 @@ fn assert_all_agree(loader: impl Loader + Copy, tolerance: f32) {
     assert_agrees_with_fp32(&ConnectFourEncoder, "mlp:1x32", loader, tolerance);
     assert_agrees_with_fp32(&ConnectFourEncoder, "resnet:2x16", loader, tolerance);
     assert_agrees_with_fp32(&ChessEncoder, "resnet:1x16", loader, tolerance);
+    assert_agrees_with_fp32(&GoEncoder::new(9), "resnet:1x8", loader, tolerance);
     assert_agrees_with_fp32(&BoardFog, "resnet:1x5", loader, tolerance);
     assert_agrees_with_fp32(&ChessFeatureEncoder, "sparse:0x144", loader, tolerance);
     assert_agrees_with_fp32(&SparseFog, "sparse:1x21", loader, tolerance);
@@ -148,4 +150,21 @@ fn cuda_agrees_with_fp32_on_the_cpu() {
         let loader = TorchLoader::new(gpu, Precision::Fp16, 70);
         assert_agrees_with_fp32(&ChessPieceEncoder, "spiking:2x8t8", loader, 0.35);
     });
+}
+
+#[test]
+fn native_extra_targets_are_those_that_libtorch_trains() {
+    let encoder = GoEncoder::new(9);
+    let spec = encoder.spec();
+    let batch = positions(&encoder, 5);
+    for architecture in ["resnet:1x8", "mlp:1x16"] {
+        let model = noisy_model(spec.clone(), architecture, 0);
+        let weights = Weights::new(&model.network, &Tensor::from_slice(&model.weights));
+        let features = feature_tensor(&spec, batch.features(), spec.width(), Kind::Float, tch::Device::Cpu);
+        let (_, trained) = weights.forward_for_training(&features);
+
+        let expected = trained.narrow(1, spec.value_outputs() as i64, spec.extra_outputs() as i64);
+        let found = Tensor::from_slice(&predict_extra_targets(&model, &batch)).view([5, -1]);
+        assert!(found.allclose(&expected, 1e-4, 1e-5, false), "{architecture}");
+    }
 }

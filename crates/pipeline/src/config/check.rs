@@ -2,7 +2,8 @@
 
 use std::fmt::Display;
 
-use game_rules::Game;
+use encoding::Encoder;
+use game_rules::{Game, seeded};
 use games::Registration;
 use mcts::{InvalidSetting, Method};
 use network::{Device, Network};
@@ -30,7 +31,7 @@ impl<S: Clone + Default + Serialize> Config<S> {
             in_section("strength.opponents: ", game.find_bot(opponent))?;
         }
         in_section("gate: ", self.gate.sprt().check())?;
-        in_section("rules.", G::check_setup(&self.rules))?;
+        self.check_rules_with(&*encoder)?;
         in_section("network: ", Network::new(encoder.spec(), self.network))?;
         in_section("search.", self.search.check())?;
         in_section("play.", self.play.check())?;
@@ -54,6 +55,12 @@ impl<S: Clone + Default + Serialize> Config<S> {
             return Err(PipelineError::usage("search.method cannot be graph, which is for play and not for self-play"));
         }
         self.check_tree_sizes()
+    }
+
+    /// Refuses rules that cannot be played, or whose games the encoder cannot show.
+    pub(crate) fn check_rules_with<G: Game<Setup = S>>(&self, encoder: &dyn Encoder<G>) -> Result<()> {
+        in_section("rules.", G::check_setup(&self.rules))?;
+        in_section("rules: ", encoder.check(&G::start(&self.rules, &mut seeded(&[]))))
     }
 
     fn check_tree_sizes(&self) -> Result<()> {

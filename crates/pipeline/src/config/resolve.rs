@@ -35,16 +35,17 @@ impl<S: Clone + Default + Serialize + DeserializeOwned> Config<S> {
         let is_given = |path: &str| layers.iter().any(|layer| layer.sets(path));
         (game.setup_rules().adjust)(&mut config.rules, &is_given);
         if !is_encoder_chosen(layers) {
-            config.fit_encoder_to_network(game);
+            config.fit_encoder(game);
         }
         config.check(game).map_err(|error| with_place(error, layers))?;
         Ok(config)
     }
 
-    /// Replaces an encoder that the network cannot read with the game's first one that it can. If there is none, the
-    /// game's very first is the best one to explain why.
-    fn fit_encoder_to_network<G: Game>(&mut self, game: &Registration<G>) {
-        let specs = game.encoders().iter().map(|encoder| encoder.spec());
+    /// Replaces an encoder that does not fit the network and the rules with the game's first one that does. If there is
+    /// none, the game's very first is the best one to explain why.
+    fn fit_encoder<G: Game<Setup = S>>(&mut self, game: &Registration<G>) {
+        let fit_rules = game.encoders().iter().filter(|encoder| self.check_rules_with(&***encoder).is_ok());
+        let specs = fit_rules.map(|encoder| encoder.spec());
         let readable = specs.filter(|spec| Network::new(spec.clone(), self.network).is_ok());
         let names: Vec<String> = readable.map(|spec| spec.name).collect();
         if !names.contains(&self.encoder) {

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use encoding::{BlobEncoder, BlobStakesEncoder, ChessEncoder, ConnectFourEncoder, DiceRaceEncoder};
+use encoding::{BlobEncoder, BlobStakesEncoder, ChessEncoder, ConnectFourEncoder, DiceRaceEncoder, GoEncoder};
 use evaluator::{Engine, EngineConfig, Simulated};
 use game_rules::{Game, Status};
 use mcts::Method;
@@ -28,6 +28,20 @@ fn play<G: Game>(job: Job<G>, engine: Arc<Engine>) -> Vec<GameRecord<G>> {
 
 fn as_set<G: Game>(games: &[GameRecord<G>]) -> HashSet<String> {
     games.iter().map(|game| format!("{game:?}")).collect()
+}
+
+#[test]
+fn decided_game_searches_only_a_share_of_its_moves() {
+    let searched_share = |decided_at: f32| {
+        let mut job = job(GoEncoder::new(9), Some(20));
+        job.config.decided_at = decided_at;
+        job.config.decided_share = 0.25;
+        let games = play(job, engine());
+        let plies: usize = games.iter().map(|game| game.plies.len()).sum();
+        games.iter().map(GameRecord::samples).sum::<usize>() as f64 / plies as f64
+    };
+    assert!(searched_share(1.0) > 0.9);
+    assert!((0.2..0.4).contains(&searched_share(0.0)), "{}", searched_share(0.0));
 }
 
 #[test]

@@ -104,7 +104,8 @@ impl<G: Game> Learner<G> {
 
     /// Adds a shard to the window, or sets it aside if its games break the rules. It returns whether it was added.
     fn add_to_window(&mut self, id: ShardId, shard: &Shard<G>) -> Result<bool, ReplayError> {
-        match self.window.add(id, shard) {
+        let showable = self.showable_games(id, shard);
+        match self.window.add(id, showable.as_ref().unwrap_or(shard)) {
             Ok(evicted) => {
                 self.checkpoints.note_evicted(evicted);
                 Ok(true)
@@ -114,6 +115,17 @@ impl<G: Game> Learner<G> {
                 Ok(false)
             }
         }
+    }
+
+    /// If the encoder cannot show all of a shard's games, as may be so of imported ones, it warns and gives the others.
+    fn showable_games(&mut self, id: ShardId, shard: &Shard<G>) -> Option<Shard<G>> {
+        let encoder = &self.course.encoder;
+        let cause = shard.games.iter().find_map(|game| encoder.check(&game.start).err())?;
+        let games: Vec<_> = shard.games.iter().filter(|game| encoder.check(&game.start).is_ok()).cloned().collect();
+        let left_out = shard.games.len() - games.len();
+        let address = self.store.address_of(Item::Shard(id));
+        self.warnings.push(format!("training leaves out {left_out} of the games in {address}: {cause}"));
+        Some(Shard::new(games))
     }
 
     /// Reads a checkpoint's shards back into the window. It returns `false` if `should_stop` has interrupted it.

@@ -41,7 +41,7 @@ impl Objective {
 
     /// The policy loss and the value loss, each summed over a batch, as two fp32 numbers.
     pub(super) fn loss_sums(&self, weights: &Weights, features: &Tensor, targets: &Targets) -> Tensor {
-        let (logits, values) = weights.forward(features);
+        let (logits, values) = weights.forward_for_training(features);
 
         let legal_logits =
             sum_per_move(self.network.spec(), &logits.gather(1, &targets.indices, false)) + &targets.mask;

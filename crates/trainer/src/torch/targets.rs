@@ -30,7 +30,7 @@ impl Shape {
             rows: examples.len(),
             moves: (0..examples.len()).map(|row| examples.batch.span(row).len()).max().unwrap_or(1),
             indices_per_move: spec.indices_per_move,
-            values_per_row: spec.value_outputs(),
+            values_per_row: spec.trained_outputs(),
             has_policy_gradient: !examples.policy_gradient.is_empty(),
         }
     }

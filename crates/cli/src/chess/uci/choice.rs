@@ -7,7 +7,7 @@ use game_rules::rand::seq::IndexedRandom;
 use game_rules::{Chess, Random};
 use mcts::{Decision, RootMove};
 
-use crate::chess::score::Score;
+use crate::score::Score;
 
 /// Variety applies up to this move of a game.
 const LAST_OPENING_MOVE: u16 = 8;

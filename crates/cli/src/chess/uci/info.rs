@@ -10,8 +10,8 @@ use game_rules::{Chess, Game, Notation};
 use mcts::RootMove;
 
 use super::options::Options;
-use crate::chess::score::Score;
 use crate::output::print;
+use crate::score::Score;
 
 /// A message for the GUI's log.
 pub(super) fn info_string(message: String) -> io::Result<()> {

@@ -39,6 +39,7 @@ pub(crate) fn play<G: Notation>(game: &Registration<G>, arguments: &Play) -> Res
         warn(warning);
     }
     let player = settings.player_for_positions(model)?;
+    player.check(start).map_err(UsageError::of)?;
 
     log(format!("Playing on {}. --seed {seed} repeats this game's luck.", settings.device));
     let series = Series::new(legs, place, seeded(&[seed, 1]));

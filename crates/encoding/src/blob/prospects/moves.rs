@@ -1,6 +1,6 @@
 //! The features of a move. Its logit is the sum of theirs.
 
-use game_rules::blob::{RANKS, Card, Cards, MAX_CARDS, MIN_PLAYERS, Move};
+use game_rules::blob::{Card, Cards, MAX_CARDS, MIN_PLAYERS, Move, RANKS};
 use game_rules::{Game, MAX_SEATS};
 
 use super::table::{GOALS, Goal, Player, SUIT_KINDS, Table, WISHES, YES_OR_NO, centred, count};

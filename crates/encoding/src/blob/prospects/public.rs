@@ -1,6 +1,6 @@
 //! The features of what the mover can see.
 
-use game_rules::blob::{RANKS, Cards, MAX_CARDS, MIN_PLAYERS, Suit};
+use game_rules::blob::{Cards, MAX_CARDS, MIN_PLAYERS, RANKS, Suit};
 use game_rules::{Game, MAX_SEATS};
 
 use super::table::{GOALS, SUIT_KINDS, Table, WISHES, YES_OR_NO, centred, count};

@@ -1,6 +1,5 @@
 //! The token of the round as a whole, from which the bids are read.
 
-use game_rules::Game;
 use game_rules::blob::{Points, Suit, Trumps};
 
 use super::aims::scoring_of_misses;

@@ -5,7 +5,7 @@
 
 use std::array::from_fn;
 
-use game_rules::blob::{RANKS, Card, Cards, Move};
+use game_rules::blob::{Card, Cards, Move, RANKS};
 use game_rules::{Blob, Game, MAX_SEATS};
 
 use super::aims::wish_of;

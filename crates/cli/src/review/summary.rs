@@ -4,8 +4,7 @@ use std::collections::BTreeMap;
 use std::io;
 
 use comfy_table::CellAlignment::{Left, Right};
-use game_rules::chess::cozy_chess::Color;
-use game_rules::{Chess, Transcript};
+use game_rules::{Game, Transcript};
 use pipeline::metrics::rounded;
 use serde_json::json;
 
@@ -25,7 +24,7 @@ struct Tally {
 }
 
 impl Tally {
-    fn add(&mut self, judgement: &Judgement) {
+    fn add<G: Game>(&mut self, judgement: &Judgement<G>) {
         self.moves += 1;
         self.loss += judgement.loss;
         match judgement.mark() {
@@ -47,12 +46,12 @@ pub(super) struct Summary(BTreeMap<String, Tally>);
 
 impl Summary {
     /// A player that the tags do not name is called by its colour.
-    pub fn add(&mut self, game: &Transcript<Chess>, judgements: &[Judgement]) {
-        for (side, tag) in [(Color::White, "White"), (Color::Black, "Black")] {
+    pub fn add<G: Game>(&mut self, game: &Transcript<G>, sides: [&str; 2], judgements: &[Judgement<G>]) {
+        for (seat, tag) in sides.into_iter().enumerate() {
             let name = game.tag(tag).map(str::trim).filter(|name| !matches!(*name, "" | "?")).unwrap_or(tag);
             let tally = self.0.entry(name.to_owned()).or_default();
             tally.games += 1;
-            for judgement in judgements.iter().filter(|judgement| judgement.before.board().side_to_move() == side) {
+            for judgement in judgements.iter().filter(|judgement| judgement.mover().index() == seat) {
                 tally.add(judgement);
             }
         }

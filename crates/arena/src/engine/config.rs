@@ -1,4 +1,4 @@
-//! How to run another chess engine.
+//! How to run another engine.
 
 use std::path::PathBuf;
 
@@ -6,27 +6,15 @@ use crate::TimeControl;
 
 const DEFAULT_MOVETIME_MILLISECONDS: u32 = 100;
 
-/// The language that an engine speaks.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum EngineProtocol {
-    /// The Universal Chess Interface.
-    #[default]
-    Uci,
-    /// Version 2 of the Chess Engine Communication Protocol, of XBoard and WinBoard.
-    Xboard,
-}
-
-/// How to run an engine. With no limit it has 100 ms for a move.
+/// How to run an engine. With no limit, a chess engine has 100 ms for a move, and a GTP engine takes its own time.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct EngineConfig {
-    /// What it speaks.
-    pub protocol: EngineProtocol,
     /// The program.
     pub path: PathBuf,
     /// Its command-line arguments.
     pub arguments: Vec<String>,
-    /// Its options by name. `UCI_Elo` also turns on `UCI_LimitStrength`.
+    /// Its options by name, which GTP does not have. `UCI_Elo` also turns on `UCI_LimitStrength`.
     pub options: Vec<(String, String)>,
     /// Lines to send it once its options are set.
     pub commands: Vec<String>,
@@ -44,7 +32,7 @@ pub struct EngineConfig {
 }
 
 impl EngineConfig {
-    pub(super) fn with_default_limit(mut self) -> Self {
+    pub(crate) fn with_default_limit(mut self) -> Self {
         let has_limit = self.clock.is_some() || self.movetime.is_some() || self.nodes.is_some() || self.depth.is_some();
         if !has_limit {
             self.movetime = Some(DEFAULT_MOVETIME_MILLISECONDS);

@@ -1,17 +1,14 @@
-//! Another chess engine as a player.
+//! Another engine as a player.
 
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-use game_rules::chess::cozy_chess::Move;
 use game_rules::text::excerpt;
-use game_rules::{Chess, Notation, Transcript};
+use game_rules::{Game, Notation, Transcript};
 
-use super::config::{EngineConfig, EngineProtocol};
+use super::config::EngineConfig;
 use super::dialogue::{Dialogue, Request};
 use super::process::Process;
-use super::uci::Uci;
-use super::xboard::Xboard;
 use crate::{Clock, Program, TimeControl};
 
 /// Why an engine cannot play at all.
@@ -19,22 +16,25 @@ use crate::{Clock, Program, TimeControl};
 #[error("{0}")]
 pub struct EngineError(String);
 
-/// An external chess engine. It runs a process for each thread that needs one, and replaces a process that fails.
-pub struct ExternalEngine {
+/// Begins to talk to a process that has been started.
+pub(crate) type Connect<G> = fn(Process) -> Box<dyn Dialogue<G>>;
+
+/// An external engine. It runs a process for each thread that needs one, and replaces a process that fails.
+pub struct ExternalEngine<G: Game> {
     config: EngineConfig,
+    connect: Connect<G>,
     name: String,
     /// The instances that are not thinking, by the index of the thread that used each last. A game stays on one thread,
     /// and so keeps its instance.
-    idle: Mutex<HashMap<usize, Instance>>,
+    idle: Mutex<HashMap<usize, Instance<G>>>,
 }
 
-impl ExternalEngine {
+impl<G: Notation> ExternalEngine<G> {
     /// Starts the engine, and checks that it has the configured options and takes their values.
-    pub fn start(config: EngineConfig) -> Result<Self, EngineError> {
-        let config = config.with_default_limit();
-        let instance = Instance::launch(&config).map_err(EngineError)?;
+    pub(crate) fn start(config: EngineConfig, connect: Connect<G>) -> Result<Self, EngineError> {
+        let instance = Instance::launch(&config, connect).map_err(EngineError)?;
         let name = instance.name.clone();
-        Ok(Self { config, name, idle: Mutex::new(HashMap::from([(0, instance)])) })
+        Ok(Self { config, connect, name, idle: Mutex::new(HashMap::from([(0, instance)])) })
     }
 
     /// What the engine calls itself.
@@ -42,21 +42,21 @@ impl ExternalEngine {
         &self.name
     }
 
-    fn idle(&self) -> MutexGuard<'_, HashMap<usize, Instance>> {
+    fn idle(&self) -> MutexGuard<'_, HashMap<usize, Instance<G>>> {
         self.idle.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Calls `work` with this thread's instance, once that is ready to move in `game`.
     fn with_instance<T>(
         &self,
-        game: &Transcript<Chess>,
-        work: impl FnOnce(&mut Instance) -> Result<T, String>,
+        game: &Transcript<G>,
+        work: impl FnOnce(&mut Instance<G>) -> Result<T, String>,
     ) -> Result<T, String> {
         let thread = rayon::current_thread_index().unwrap_or(0);
         let idle_instance = self.idle().remove(&thread);
         let mut instance = match idle_instance {
             Some(instance) => instance,
-            None => Instance::launch(&self.config)?,
+            None => Instance::launch(&self.config, self.connect)?,
         };
 
         // An instance that fails is not put back. Dropping it ends its process.
@@ -67,40 +67,37 @@ impl ExternalEngine {
     }
 }
 
-impl Program<Chess> for ExternalEngine {
+impl<G: Notation> Program<G> for ExternalEngine<G> {
     fn time_control(&self) -> Option<TimeControl> {
         self.config.clock
     }
 
-    fn prepare(&self, game: &Transcript<Chess>) -> Result<(), String> {
+    fn prepare(&self, game: &Transcript<G>) -> Result<(), String> {
         self.with_instance(game, |_| Ok(()))
     }
 
-    fn choose(&self, game: &Transcript<Chess>, clocks: Option<[Clock; 2]>) -> Result<Option<Move>, String> {
+    fn choose(&self, game: &Transcript<G>, clocks: Option<[Clock; 2]>) -> Result<Option<G::Move>, String> {
         self.with_instance(game, |instance| instance.choose(game, clocks, &self.config))
     }
 }
 
 /// One running process of an engine.
-struct Instance {
-    dialogue: Box<dyn Dialogue>,
+struct Instance<G: Game> {
+    dialogue: Box<dyn Dialogue<G>>,
     name: String,
     /// The game that it is playing, up to and including its own last move.
-    game: Option<Transcript<Chess>>,
+    game: Option<Transcript<G>>,
     /// How many of that game's moves it has been told or has made.
     known_plies: usize,
 }
 
-impl Instance {
+impl<G: Notation> Instance<G> {
     /// Starts a process, sets its options, and waits until it is ready to play.
-    fn launch(config: &EngineConfig) -> Result<Self, String> {
+    fn launch(config: &EngineConfig, connect: Connect<G>) -> Result<Self, String> {
         let path = config.path.display();
         let process =
             Process::start(&config.path, &config.arguments).map_err(|error| format!("cannot run {path}: {error}"))?;
-        let mut dialogue: Box<dyn Dialogue> = match config.protocol {
-            EngineProtocol::Uci => Box::new(Uci::new(process)),
-            EngineProtocol::Xboard => Box::new(Xboard::new(process)),
-        };
+        let mut dialogue = connect(process);
         let given_name = dialogue.greet().map_err(|cause| format!("{path} {cause}"))?;
         let name = given_name.unwrap_or_else(|| path.to_string());
         dialogue.configure(config).map_err(|cause| format!("{name} {cause}"))?;
@@ -108,7 +105,7 @@ impl Instance {
     }
 
     /// Tells it of a new game, unless `game` is its own with at most the opponent's reply added.
-    fn turn_to(&mut self, game: &Transcript<Chess>, config: &EngineConfig) -> Result<(), String> {
+    fn turn_to(&mut self, game: &Transcript<G>, config: &EngineConfig) -> Result<(), String> {
         let goes_on = self.game.as_ref().is_some_and(|own| {
             let new_moves = game.moves.strip_prefix(&own.moves[..]);
             own.start == game.start && new_moves.is_some_and(|new_moves| new_moves.len() <= 1)
@@ -123,16 +120,15 @@ impl Instance {
 
     fn choose(
         &mut self,
-        game: &Transcript<Chess>,
+        game: &Transcript<G>,
         clocks: Option<[Clock; 2]>,
         config: &EngineConfig,
-    ) -> Result<Option<Move>, String> {
+    ) -> Result<Option<G::Move>, String> {
         self.game = None;
         let request = Request { game, known_plies: self.known_plies, clocks, config };
         let Some(answer) = self.dialogue.ask_for_move(&request)? else { return Ok(None) };
-        let state = game.end();
-        let Ok(chosen) = state.parse_move(&answer) else {
-            return Err(format!("played `{}`, which is not legal in {}", excerpt(&answer), state.fen()));
+        let Ok(chosen) = game.end().parse_move(&answer) else {
+            return Err(format!("played `{}`, which is not legal {}", excerpt(&answer), self.dialogue.place_in(game)));
         };
 
         let mut played = game.clone();

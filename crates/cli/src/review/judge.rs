@@ -1,17 +1,15 @@
 //! Searches every position of a game, and says what each move gave away.
 
-use std::time::{Duration, Instant};
-
 use anyhow::Result;
 use arena::SearchSession;
-use game_rules::chess::cozy_chess::Move;
-use game_rules::{Chess, Game, Seat, Status, Transcript};
+use game_rules::{Game, Notation, Seat, Status, Transcript};
 
-use crate::chess::score::Score;
+use crate::effort::Effort;
+use crate::score::Score;
 
 /// How bad a move is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Mark {
+pub(crate) enum Mark {
     Inaccuracy,
     Mistake,
     Blunder,
@@ -21,11 +19,11 @@ pub(super) enum Mark {
 const MARKS: [(Mark, f64); 3] = [(Mark::Blunder, 0.2), (Mark::Mistake, 0.1), (Mark::Inaccuracy, 0.05)];
 
 /// What the search makes of one move of a game.
-pub(super) struct Judgement {
+pub(crate) struct Judgement<G: Game> {
     /// The position that it was played in.
-    pub before: Chess,
+    pub before: G,
     /// The search's own line from there.
-    pub best_line: Vec<Move>,
+    pub best_line: Vec<G::Move>,
     /// The mover's score after the search's move.
     pub best: Score,
     /// The mover's score after the move that was played.
@@ -34,27 +32,35 @@ pub(super) struct Judgement {
     pub loss: f64,
 }
 
-impl Judgement {
+impl<G: Notation> Judgement<G> {
+    /// The mover's chances after the move, and after a better one if it is a mistake, in words.
+    pub fn in_words(&self) -> String {
+        let chances = format!("{:.0}% for the mover", self.played.percent());
+        let (Some(mark), Some(&better)) = (self.mark(), self.best_line.first()) else { return chances };
+        let better = self.before.move_text(better);
+        format!("{chances}. {mark:?}: {better} gives {:.0}%", self.best.percent())
+    }
+}
+
+impl<G: Game> Judgement<G> {
+    pub fn mover(&self) -> Seat {
+        mover_in(&self.before)
+    }
+
     pub fn mark(&self) -> Option<Mark> {
         MARKS.into_iter().find(|&(_, least_loss)| self.loss >= least_loss).map(|(mark, _)| mark)
     }
 }
 
-/// How much each position is searched.
-#[derive(Clone, Copy)]
-pub(super) enum Effort {
-    Simulations(u64),
-    Time(Duration),
-}
-
-pub(super) struct Judge {
-    pub session: SearchSession<Chess>,
+pub(super) struct Judge<G: Game> {
+    pub session: SearchSession<G>,
     pub effort: Effort,
 }
 
-impl Judge {
+/// The two sides of its games take turns.
+impl<G: Game> Judge<G> {
     /// A judgement of each move, or `None` if it is told to stop first.
-    pub fn judge(&mut self, game: &Transcript<Chess>, should_stop: fn() -> bool) -> Result<Option<Vec<Judgement>>> {
+    pub fn judge(&mut self, game: &Transcript<G>, should_stop: fn() -> bool) -> Result<Option<Vec<Judgement<G>>>> {
         self.session.forget()?;
         let mut state = game.start.clone();
         let mut positions = Vec::new();
@@ -67,10 +73,16 @@ impl Judge {
         let end = if is_drawn { state } else { playing_on(&state) };
 
         // The search goes back from the end, so that what it has seen of the later positions helps with the earlier.
-        let (mut next_movers_score, _) = self.search(&end, should_stop)?;
+        let mut next_movers_score = match positions.last() {
+            Some(last) if end.status() == Status::Over => final_score(&end, mover_in(last).after(1, 2)),
+            Some(_) => self.search(&end, should_stop)?.0,
+            None => Score::default(),
+        };
         let mut judgements = Vec::new();
         for (before, &chosen) in positions.into_iter().zip(&game.moves).rev() {
-            let (best, best_line) = self.search(&before, should_stop)?;
+            // The rules may have ended a game that its players went on with.
+            let is_over = before.status() == Status::Over;
+            let (best, best_line) = if is_over { Default::default() } else { self.search(&before, should_stop)? };
             let played = next_movers_score.flipped();
             let is_best = best_line.first().is_none_or(|&first| first == chosen);
             let loss = if is_best { 0.0 } else { (best.value - played.value).max(0.0) / 2.0 };
@@ -81,37 +93,26 @@ impl Judge {
         Ok((!should_stop()).then_some(judgements))
     }
 
-    /// The mover's score, and the best line. A game that is over has no line.
-    fn search(&mut self, state: &Chess, should_stop: fn() -> bool) -> Result<(Score, Vec<Move>)> {
-        if state.status() == Status::Over {
-            let value = state.result()[Seat::new(state.board().side_to_move() as usize)].into();
-            return Ok((Score { value, mate: (value != 0.0).then_some(0) }, Vec::new()));
-        }
-
-        let began = Instant::now();
-        self.session.start(&Transcript::new(state.clone()), &[])?;
-        while !self.session.graph().is_proven() && !should_stop() {
-            let simulations_left = match self.effort {
-                Effort::Simulations(wanted) => wanted.saturating_sub(self.session.simulations()),
-                Effort::Time(time) if began.elapsed() < time => u64::MAX,
-                Effort::Time(_) => 0,
-            };
-            if simulations_left == 0 {
-                break;
-            }
-            self.session.step(simulations_left)?;
-        }
-        self.session.pause()?;
-
-        let decision = self.session.decide(0.0);
+    /// The mover's score, and the best line.
+    fn search(&mut self, state: &G, should_stop: fn() -> bool) -> Result<(Score, Vec<G::Move>)> {
+        let decision = self.effort.search(&mut self.session, &Transcript::new(state.clone()), should_stop)?;
         let best = decision.moves.iter().find(|root_move| root_move.chosen == decision.chosen);
         let score = best.map(|best| Score::of_move(state, best)).unwrap_or_default();
         Ok((score, self.session.graph().principal_variation(decision.chosen)))
     }
 }
 
+fn mover_in<G: Game>(state: &G) -> Seat {
+    if let Status::Turn(mover) = state.status() { mover } else { Seat::default() }
+}
+
+fn final_score<G: Game>(end: &G, seat: Seat) -> Score {
+    let value = end.reward()[seat].into();
+    Score { value, mate: (value != 0.0).then_some(0) }
+}
+
 /// The position without any draw that the players did not claim.
-fn playing_on(state: &Chess) -> Chess {
+fn playing_on<G: Game>(state: &G) -> G {
     let unclaimed = if state.status() == Status::Over { state.played_on() } else { None };
     unclaimed.unwrap_or_else(|| state.clone())
 }

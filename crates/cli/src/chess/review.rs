@@ -1,32 +1,42 @@
 //! Writes judgements into a game, beside the annotations that it has.
 
+use std::io::Read;
+
 use game_rules::chess::cozy_chess::Color;
-use game_rules::chess::pgn::{AnnotatedGame, Annotation};
-use game_rules::{Game, Notation};
+use game_rules::chess::pgn::{self, AnnotatedGame, Annotation};
+use game_rules::{Chess, Game, Notation, ReadError, Transcript};
 
-use super::judge::{Judgement, Mark};
-use crate::chess::score::Score;
+use crate::review::{Judgement, Mark, Reviewable, sign};
+use crate::score::Score;
 
-/// The tag by which a reviewed game is known.
-pub(super) const REVIEW_TAG: &str = "ReviewedBy";
 /// How the command begins that gives an evaluation in a comment. Lichess and most GUIs read it.
 const EVALUATION_COMMAND: &str = "[%eval";
 /// The most plies of a better line.
 const LINE_PLIES: usize = 8;
 
-pub(super) fn annotate(annotated: &mut AnnotatedGame, judgements: &[Judgement]) {
-    let tags = &mut annotated.game.tags;
-    tags.retain(|(name, _)| name != REVIEW_TAG);
-    // It comes early, so that it is near the start of the file however many tags there are.
-    tags.insert(0, (REVIEW_TAG.to_owned(), concat!("Tabula ", env!("CARGO_PKG_VERSION")).to_owned()));
+impl Reviewable for Chess {
+    type Record = AnnotatedGame;
+    const SIMULATIONS: u64 = 50_000;
 
-    for (annotations, judgement) in annotated.annotations[1..].iter_mut().zip(judgements) {
-        annotate_move(annotations, judgement);
+    fn read(source: Box<dyn Read + Send>) -> impl Iterator<Item = Result<AnnotatedGame, ReadError>> {
+        pgn::Reader::new(source).annotated()
+    }
+
+    fn game_of(annotated: &AnnotatedGame) -> &Transcript<Self> {
+        &annotated.game
+    }
+
+    fn write(mut annotated: AnnotatedGame, judgements: &[Judgement<Self>]) -> String {
+        sign(&mut annotated.game);
+        for (annotations, judgement) in annotated.annotations[1..].iter_mut().zip(judgements) {
+            annotate_move(annotations, judgement);
+        }
+        pgn::write_annotated(&annotated)
     }
 }
 
 /// A mark or a line that the move already has is not added again, so a review can be reviewed.
-fn annotate_move(annotations: &mut Vec<Annotation>, judgement: &Judgement) {
+fn annotate_move(annotations: &mut Vec<Annotation>, judgement: &Judgement<Chess>) {
     remove_evaluations(annotations);
     let glyphs = annotations.iter().take_while(|annotation| matches!(annotation, Annotation::Glyph(_))).count();
     let is_mate = judgement.played.mate == Some(0);
@@ -59,7 +69,7 @@ fn remove_evaluations(annotations: &mut Vec<Annotation>) {
 }
 
 /// A comment with the mover's `score`, from White's side and in pawns.
-fn evaluation(judgement: &Judgement, score: Score) -> Annotation {
+fn evaluation(judgement: &Judgement<Chess>, score: Score) -> Annotation {
     let for_white = if judgement.before.board().side_to_move() == Color::White { score } else { score.flipped() };
     let text = match for_white.mate {
         Some(moves) => format!("#{moves}"),
@@ -68,7 +78,7 @@ fn evaluation(judgement: &Judgement, score: Score) -> Annotation {
     Annotation::Comment(format!("{EVALUATION_COMMAND} {text}]"))
 }
 
-fn begins_with_best_move(annotation: &Annotation, judgement: &Judgement) -> bool {
+fn begins_with_best_move(annotation: &Annotation, judgement: &Judgement<Chess>) -> bool {
     let Annotation::Variation(parts) = annotation else { return false };
     let words = parts.iter().filter_map(|part| if let Annotation::Word(word) = part { Some(word) } else { None });
     // The first word may be a move number.
@@ -76,7 +86,7 @@ fn begins_with_best_move(annotation: &Annotation, judgement: &Judgement) -> bool
     first_move.as_ref() == judgement.best_line.first()
 }
 
-fn better_line(judgement: &Judgement) -> Annotation {
+fn better_line(judgement: &Judgement<Chess>) -> Annotation {
     let mut state = judgement.before.clone();
     let mut parts = Vec::new();
     for &chosen in judgement.best_line.iter().take(LINE_PLIES) {

@@ -1,29 +1,29 @@
 //! Other engines as players.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use anyhow::Result;
-use arena::Player;
-use arena::chess::{EngineConfig, EngineProtocol, ExternalEngine};
-use game_rules::Chess;
+use arena::{EngineConfig, EngineError, ExternalEngine, GtpGame};
+use game_rules::Game;
 
 use crate::error::UsageError;
 
-const PREFIXES: [(&str, EngineProtocol); 2] = [("uci:", EngineProtocol::Uci), ("xboard:", EngineProtocol::Xboard)];
 /// Debian puts its engines in this folder, which is not on every PATH.
 const DEBIAN_GAMES: &str = "/usr/games";
 
-/// Starts the engine of `uci:PATH[,NAME=VALUE]...` or `xboard:PATH[,NAME=VALUE]...`, if the text is of that kind.
-pub(crate) fn read_engine(text: &str) -> Result<Option<Player<Chess>>> {
-    Ok(start_engine(text)?.map(|engine| Player::Program(Arc::new(engine))))
+/// How a PLAYER names a protocol, and how an engine that speaks it is started.
+pub(crate) type Starter<G> = (&'static str, fn(EngineConfig) -> Result<ExternalEngine<G>, EngineError>);
+
+/// Starts the engine of `gtp:PATH[,NAME=VALUE]...`, if the text is of that kind.
+pub(crate) fn start_gtp<G: GtpGame>(text: &str) -> Result<Option<ExternalEngine<G>>> {
+    start(text, &[("gtp:", ExternalEngine::gtp)])
 }
 
-pub(super) fn start_engine(text: &str) -> Result<Option<ExternalEngine>> {
-    let mut kinds = PREFIXES.iter().filter_map(|&(prefix, protocol)| Some((text.strip_prefix(prefix)?, protocol)));
-    let Some((mut path, protocol)) = kinds.next() else { return Ok(None) };
+/// Starts the engine of `PROTOCOL:PATH[,NAME=VALUE]...`, if the text names one of these protocols.
+pub(crate) fn start<G: Game>(text: &str, starters: &[Starter<G>]) -> Result<Option<ExternalEngine<G>>> {
+    let mut kinds = starters.iter().filter_map(|&(prefix, start)| Some((text.strip_prefix(prefix)?, start)));
+    let Some((mut path, start)) = kinds.next() else { return Ok(None) };
     let mut config = EngineConfig::default();
-    config.protocol = protocol;
     // A path may hold commas, so options are taken from the end until a file is left.
     while let Some((rest, option)) = path.rsplit_once(',')
         && !Path::new(path).exists()
@@ -31,8 +31,21 @@ pub(super) fn start_engine(text: &str) -> Result<Option<ExternalEngine>> {
         prepend_option(&mut config, option)?;
         path = rest;
     }
+    // It may hold blanks too, so the program's arguments are taken off in the same way.
+    while let Some((rest, argument)) = path.rsplit_once(' ')
+        && !Path::new(path).exists()
+        && has_program_before_blank(path)
+    {
+        config.arguments.splice(..0, (!argument.is_empty()).then(|| argument.to_owned()));
+        path = rest;
+    }
     config.path = find_program(path).unwrap_or(path.into());
-    ExternalEngine::start(config).map(Some).map_err(UsageError::of)
+    start(config).map(Some).map_err(UsageError::of)
+}
+
+fn has_program_before_blank(text: &str) -> bool {
+    let mut beginnings = text.match_indices(' ').map(|(end, _)| &text[..end]);
+    beginnings.any(|name| Path::new(name).is_file() || find_program(name).is_some())
 }
 
 /// Adds an option that was written before those that `config` has, so a limit that is already set stays.
@@ -60,7 +73,7 @@ fn prepend_option(config: &mut EngineConfig, option: &str) -> Result<()> {
 }
 
 /// Where a program is installed, if `name` is its bare name.
-pub(super) fn find_program(name: &str) -> Option<PathBuf> {
+pub(crate) fn find_program(name: &str) -> Option<PathBuf> {
     if name.contains(std::path::is_separator) {
         return None;
     }

@@ -14,7 +14,7 @@ const MAX_UNREAD_LINES: usize = 256;
 /// How long the process has to end by itself before it is killed.
 const QUIT_TIMEOUT: Duration = Duration::from_millis(200);
 
-pub(super) struct Process {
+pub(crate) struct Process {
     child: Child,
     input: Sender<String>,
     output: Receiver<String>,
