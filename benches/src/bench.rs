@@ -38,7 +38,7 @@ impl Bench {
         Self::default()
     }
 
-    /// The command with Blob, Connect Four and chess.
+    /// The command with the built-in games.
     pub fn built_in() -> Self {
         let mut bench = Self::new();
         games::visit_built_in(&mut bench);

@@ -9,7 +9,7 @@ fn wrong_flags_are_refused_before_any_work() {
         ("--threads 1,129", "1 to 128 threads"),
         ("--batch-size 8:1:1", "does not climb"),
         ("--batch-size 0", "evaluation.batch_size"),
-        ("--game go", "blob, connect-four, chess"),
+        ("--game hex", "blob, connect-four, chess"),
         ("--device cuda:99", "auto, cpu"),
         ("--network resnet:2x32", "use mlp"),
         ("--backend onnx", "native or torch"),

@@ -102,7 +102,7 @@ fn commands_refuse_inputs_that_are_missing_or_of_another_game() {
     sandbox.refused(&format!("rate {} --stockfish absent", fixture_run("chess")), 2, "cannot run absent");
     sandbox.refused(&format!("uci {run}"), 2, "plays connect-four, not chess");
     sandbox.refused("perft chess --depth 1 --position 8/8", 2, "8 ranks");
-    sandbox.refused("perft go --depth 1", 2, "blob, connect-four, chess");
+    sandbox.refused("perft hex --depth 1", 2, "blob, connect-four, chess");
 }
 
 #[test]

@@ -28,6 +28,7 @@ fn untidy_file_reads_as_the_clean_one() {
         "\u{feff}(;GM[1]FF[4]\r\nSZ[9]KM[6.50]\r\nPB[Ann]RE[W+Resign]\r\n;B[ee]BL[59.1]\r\n;W[cg]\r\n;B[tt]\r\n;W[aa])\r\n",
         "(;SZ[9:9]KM[6,5]PB[Ann]RE[W+T]\n(;B[ee]\n(;W[cg]\n(;B[]\n(;W[aa]\n)))))",
         "(;SZ[9]KM[650]PB[Ann]RE[W+];B[ee]C[a (comment\\] ;B[aa\\]];W[cg](;B[];W[aa])(;B[bb];W[cc]))",
+        "(;SZ[9]PB[Ann]KM[0]HA[0]RU[Japanese]AP[GNU Go:3.8]RE[W+R]AP[foxwq];B[ee];W[cg];B[];W[aa])",
         "From: a list (of games)\n\n( ;SiZe[9]KoMi[3.25] PlayerBlack[Ann] REsult[white+2];Black[ee];White[cg];C[x];B[];W[aa]) bye",
     ] {
         assert_eq!(only_game(text), only_game(CLEAN), "{text}");

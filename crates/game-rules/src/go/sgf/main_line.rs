@@ -145,7 +145,8 @@ fn read_setup(root: &Node) -> Result<Setup, String> {
         Some(text) => read_komi(text).ok_or_else(|| format!("KM[{}] is not a komi", excerpt(text)))?,
         None => 0.0,
     };
-    let setup = Setup::new(size, komi);
+    let is_from_fox = root.values("AP").any(|program| program == "foxwq");
+    let setup = Setup::new(size, if is_from_fox && komi == 0.0 { unwritten_fox_komi(root) } else { komi });
     Go::check_setup(&setup).map_err(|error| error.to_string())?;
     Ok(setup)
 }
@@ -161,6 +162,16 @@ fn read_komi(text: &str) -> Option<f32> {
     let komi = if matches!(text, "325" | "375" | "550" | "650" | "700" | "750") { written / 100.0 } else { written };
     let is_in_stones = matches!(komi, 2.75 | 3.25 | 3.75);
     Some(if is_in_stones { 2.0 * komi } else { komi })
+}
+
+/// The Fox server also writes a komi of 0 for games that have the usual one of their rules.
+fn unwritten_fox_komi(root: &Node) -> f32 {
+    let has_handicap = root.value("HA").is_some_and(|stones| stones != "0");
+    match root.value("RU") {
+        _ if has_handicap => 0.0,
+        Some("Chinese") => 7.5,
+        _ => 6.5,
+    }
 }
 
 /// The position before the first move. The last of `nodes` has that move, if the game has any.
