@@ -15,6 +15,7 @@ pub fn go() -> Registration<Go> {
         .heuristic(arena::go::stones_and_reach)
         .format(format.extension("sgf").sides(["Black", "White"]))
         .setup(SetupRules { training_only: &["rules.other_komis"], ..SetupRules::default() })
+        .model(include_bytes!("../../../fixtures/models/go.safetensors"))
         .view(Board);
     for size in SIZES.filter(|&size| size != usual_size) {
         game = game.encoder(GoEncoder::new(size));

@@ -14,6 +14,7 @@ pub fn othello() -> Registration<Othello> {
         .encoder(OthelloPatternEncoder)
         .heuristic(arena::othello::corners_and_mobility)
         .format(format.extension("txt").sides(["Black", "White"]))
+        .model(include_bytes!("../../../fixtures/models/othello.safetensors"))
         .view(Board)
 }
 

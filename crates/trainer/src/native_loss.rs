@@ -167,7 +167,8 @@ impl Policy<'_> {
 #[cfg(all(test, feature = "torch"))]
 mod tests {
     use encoding::{
-        BlobEncoder, BlobStakesEncoder, BlobTokenEncoder, ChessFeatureEncoder, ConnectFourEncoder, Encoder, OthelloEncoder,
+        BlobEncoder, BlobStakesEncoder, BlobTokenEncoder, ChessFeatureEncoder, ConnectFourEncoder, Encoder,
+        OthelloEncoder,
     };
     use game_rules::rand::RngExt;
     use game_rules::{Game, Status, Values, random_move, seeded};

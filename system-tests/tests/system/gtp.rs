@@ -68,7 +68,11 @@ fn dead_stones_are_found_and_left_out_of_the_score() {
 fn engine_passes_once_all_is_settled() {
     let sandbox = Sandbox::new();
     sandbox.write("game.sgf", "(;SZ[9]KM[7.5]AB[ea:ei][ba:bi][ce][de]AW[fa:fi][ha:hi][ge])");
-    assert_dialogue(&sandbox, "--no-resign", &[("loadsgf game.sgf", "="), ("genmove b", "= pass"), ("genmove w", "= pass")]);
+    assert_dialogue(
+        &sandbox,
+        "--no-resign",
+        &[("loadsgf game.sgf", "="), ("genmove b", "= pass"), ("genmove w", "= pass")],
+    );
 }
 
 #[test]
@@ -103,7 +107,10 @@ fn engine_that_fails_forfeits() {
         ("exit", "ended before it answered `genmove`"),
         (":", "did not answer `genmove` within 300 ms"),
     ] {
-        sandbox.write("engine", format!("while read line; do case $line in gen*) {on_genmove};; *) echo =; echo;; esac; done"));
+        sandbox.write(
+            "engine",
+            format!("while read line; do case $line in gen*) {on_genmove};; *) echo =; echo;; esac; done"),
+        );
         let ran = sandbox.ok("match go random gtp:/bin/sh,arg=engine,timeout=300 --games 2 --json");
         assert_contains(&ran.err, cause);
         assert_eq!(ran.first_json()["score"], 1.0);

@@ -15,7 +15,8 @@ fn compare<G: Notation>(name: &str, start: &str, games: usize, is_known_differen
         let mut state = G::parse_position(start).unwrap();
         for turn in game["turns"].as_array().unwrap() {
             assert_eq!(state.status(), Status::Turn(Seat::new(count(&turn["mover"]) as usize)), "{state:?}");
-            let mut ours: Vec<String> = state.moves().iter().map(|&chosen| state.move_text(chosen).to_lowercase()).collect();
+            let mut ours: Vec<String> =
+                state.moves().iter().map(|&chosen| state.move_text(chosen).to_lowercase()).collect();
             ours.sort();
             let theirs = turn["legal"].as_array().unwrap().iter().map(text);
             let is_common = |name: &&str| ours.iter().any(|own| own == name) || !is_known_difference(&state, name);

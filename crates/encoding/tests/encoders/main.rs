@@ -10,7 +10,8 @@ use std::collections::HashSet;
 use encoding::conformance::check;
 use encoding::{
     BlobEncoder, BlobProspectEncoder, BlobStakesEncoder, BlobTokenEncoder, ChessEncoder, ChessFeatureEncoder,
-    ChessPieceEncoder, ConnectFourEncoder, ConnectFourPatternEncoder, DiceRaceEncoder, Encoder, GoEncoder, OthelloEncoder, OthelloPatternEncoder, PolicyIndex,
+    ChessPieceEncoder, ConnectFourEncoder, ConnectFourPatternEncoder, DiceRaceEncoder, Encoder, GoEncoder,
+    OthelloEncoder, OthelloPatternEncoder, PolicyIndex,
 };
 use game_rules::blob::Setup;
 use game_rules::{Game, NoSetup, random_move, seeded};

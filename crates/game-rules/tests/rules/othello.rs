@@ -53,7 +53,10 @@ fn position_is_read_however_it_is_written() {
     let board = expected.board_text();
     assert_eq!(&board[16..48], "--X--------XX------OXX-----O----");
     let others = [board.clone(), format!("{board}; White to move"), board.to_lowercase().replace('-', ".")];
-    for text in ["F5D6C3", "f5 d6 c3", "1. f5 d6 2. c3!", "f5, d6, c3 # the tiger"].into_iter().chain(others.iter().map(|text| &**text)) {
+    for text in ["F5D6C3", "f5 d6 c3", "1. f5 d6 2. c3!", "f5, d6, c3 # the tiger"]
+        .into_iter()
+        .chain(others.iter().map(|text| &**text))
+    {
         assert_eq!(position(text), expected, "{text}");
     }
 }
