@@ -99,8 +99,8 @@ impl App {
             Command::Preset { name } => self.print_preset(name.as_deref()),
             Command::Import(arguments) => {
                 let run = arguments.run.as_deref().map(|folder| find_run(folder, None)).transpose()?.flatten();
-                let named = arguments.game.as_deref().or(run.as_ref().map(RunStore::game));
-                self.game_of_file(named, &arguments.files[0])?.import(arguments)
+                let of_run = run.as_ref().map(RunStore::game);
+                self.game_of_file(arguments.game.as_deref(), &arguments.files[0], of_run)?.import(arguments)
             }
 
             // Reading a run.
@@ -147,8 +147,8 @@ impl App {
             }
             Command::Review(arguments) => {
                 let model = arguments.model.as_deref().map(|path| self.find_model(path)).transpose()?;
-                let named = arguments.game.as_deref().or(model.as_ref().map(|model| model.spec.game.as_str()));
-                self.game_of_file(named, &arguments.file)?.review(arguments)
+                let of_model = model.as_ref().map(|model| model.spec.game.as_str());
+                self.game_of_file(arguments.game.as_deref(), &arguments.file, of_model)?.review(arguments)
             }
             Command::Uci(arguments) => self.first_game_with("UCI", |game| game.has_uci())?.uci(arguments),
             Command::Gtp(arguments) => self.find_game(&self.find_model(&arguments.model)?.spec.game)?.gtp(arguments),
@@ -245,15 +245,19 @@ impl App {
         self.first_game_with(name, |game| game.name() == name)
     }
 
-    /// The game of a file of games: the `named` one, or the first that can read it, or the first whose extension it has,
-    /// or the first that has any format.
-    fn game_of_file(&self, named: Option<&str>, file: &Path) -> Result<&dyn GameCommands> {
+    /// The game of a file of games, unless it is `named`. It is the first that can read the file, or else the `likely`
+    /// one, or else the first whose extension the file has, or else the first that has any format.
+    fn game_of_file(&self, named: Option<&str>, file: &Path, likely: Option<&str>) -> Result<&dyn GameCommands> {
         if let Some(name) = named {
             return self.find_game(name);
         }
-        self.first_game_with("", |game| game.reads(file))
-            .or_else(|_| self.first_game_with("", |game| game.has_extension_of(file)))
-            .or_else(|_| self.first_game_with("a format for files of games, such as PGN", |game| game.has_format()))
+        let games = || self.games.iter().map(Box::as_ref).filter(|game| game.has_format());
+        let found = games()
+            .find(|game| game.reads(file))
+            .or_else(|| games().find(|game| Some(game.name()) == likely))
+            .or_else(|| games().find(|game| game.has_extension_of(file)))
+            .or_else(|| games().next());
+        found.ok_or_else(|| UsageError::of("none of this program's games has a format for files of games, such as PGN"))
     }
 
     fn find_blob(&self) -> Result<&Registration<Blob>> {

@@ -54,6 +54,6 @@ fn go_agrees_apart_from_superko() {
         let name = format!("go(board_size={size},komi={komi:?},max_game_length=10000)");
         let whole_games = compare(&name, &format!("size={size} komi={komi}"), games, repeats_board);
         note(&format!("{whole_games} of {games} games of {size}x{size} Go had no repeated board"));
-        assert!(2 * whole_games > games, "{whole_games}");
+        assert!(10 * whole_games > 9 * games, "{whole_games}");
     }
 }

@@ -79,7 +79,7 @@ fn match_refuses_players_and_terms_that_it_cannot_use() {
         ("connect-four alone.safetensors,leaves=0 random", "play.leaves is 0"),
         ("connect-four alpha-beta random", "needs a depth"),
         ("connect-four greedy random --sprt 5,-5", "low must be below high"),
-        ("connect-four random random --pgn c.pgn", "cannot be written as PGN"),
+        ("connect-four random random --pgn c.pgn", "has no format for files of games"),
         ("blob random random --players 8 --cards 7", "1 to 6 cards"),
         ("chess random random --book book.epd --book-plies 4", "holds positions"),
         ("chess random random --book empty.epd", "no opening"),

@@ -63,7 +63,7 @@ pub(crate) struct Grade {
 pub(crate) struct Review {
     /// Games of chess, Go or Othello, where `-` is standard input, or a game of Blob that `advise` or `play` has saved
     pub file: PathBuf,
-    /// Which game it is [default: the model's, or the one that the file holds, or chess]
+    /// Which game it is [default: the one that the file holds, or the model's, or chess]
     #[arg(long)]
     pub game: Option<String>,
     /// On a board, where to write the games [default: beside the file, as NAME.reviewed.pgn, .sgf or .txt]

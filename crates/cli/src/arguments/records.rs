@@ -9,7 +9,7 @@ pub(crate) struct Import {
     /// Files in the game's own format, such as PGN or SGF; `-` is standard input
     #[arg(required = true)]
     pub files: Vec<PathBuf>,
-    /// The game [default: the run's, or the one that the first file holds, or chess]
+    /// The game [default: the one that the first file holds, or the run's, or chess]
     #[arg(long)]
     pub game: Option<String>,
     /// The run, new or old [default: runs/GAME]
