@@ -11,9 +11,10 @@ use crate::gtp::{Model, Served};
 use crate::ladder::Ladder;
 use crate::review::{Judgement, Mark, Reviewable, sign};
 
-/// No rating of GRhino is known, so it only anchors a scale.
+/// No rating of GRhino is known, so it only anchors a scale. At level 5 it can take longer over a move than an engine is
+/// given, and its forfeits would count as wins.
 pub(crate) fn ladders(_: &Rate) -> Result<Vec<Ladder>> {
-    let ladder = Ladder::anchored_on("gtp:gtp-rhino --level=5", "GRhino at level 5", 0.0);
+    let ladder = Ladder::anchored_on("gtp:gtp-rhino --level=3", "GRhino at level 3", 0.0);
     Ok(ladder.if_installed("gtp-rhino", "grhino"))
 }
 
