@@ -100,7 +100,7 @@ impl App {
             Command::Import(arguments) => {
                 let run = arguments.run.as_deref().map(|folder| find_run(folder, None)).transpose()?.flatten();
                 let of_run = run.as_ref().map(RunStore::game);
-                self.game_of_file(arguments.game.as_deref(), &arguments.files[0], of_run)?.import(arguments)
+                self.game_of_file(arguments.game.as_deref(), &arguments.files[0], of_run)?.import(run, arguments)
             }
 
             // Reading a run.
@@ -148,10 +148,13 @@ impl App {
             Command::Review(arguments) => {
                 let model = arguments.model.as_deref().map(|path| self.find_model(path)).transpose()?;
                 let of_model = model.as_ref().map(|model| model.spec.game.as_str());
-                self.game_of_file(arguments.game.as_deref(), &arguments.file, of_model)?.review(arguments)
+                self.game_of_file(arguments.game.as_deref(), &arguments.file, of_model)?.review(model, arguments)
             }
             Command::Uci(arguments) => self.first_game_with("UCI", |game| game.has_uci())?.uci(arguments),
-            Command::Gtp(arguments) => self.find_game(&self.find_model(&arguments.model)?.spec.game)?.gtp(arguments),
+            Command::Gtp(arguments) => {
+                let model = self.find_model(&arguments.model)?;
+                self.find_game(&model.spec.game)?.gtp(model, arguments)
+            }
             Command::Export(arguments) => commands::export(&self.find_model(&arguments.model)?, arguments),
             Command::Inspect(arguments) => inspect::print_description(&self.describe(arguments)?, arguments),
 

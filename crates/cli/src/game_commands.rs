@@ -47,11 +47,11 @@ pub(crate) trait GameCommands {
     fn tournament(&self, arguments: &Tournament) -> Result<()>;
     fn rate(&self, model: LoadedModel, arguments: &Rate) -> Result<()>;
     fn tune(&self, model: LoadedModel, arguments: &Tune) -> Result<()>;
-    fn review(&self, arguments: &Review) -> Result<()>;
+    fn review(&self, model: Option<LoadedModel>, arguments: &Review) -> Result<()>;
     fn pgn(&self, store: &RunStore, arguments: &Pgn) -> Result<()>;
-    fn import(&self, arguments: &Import) -> Result<()>;
+    fn import(&self, run: Option<RunStore>, arguments: &Import) -> Result<()>;
     fn uci(&self, arguments: &Uci) -> Result<()>;
-    fn gtp(&self, arguments: &Gtp) -> Result<()>;
+    fn gtp(&self, model: LoadedModel, arguments: &Gtp) -> Result<()>;
 }
 
 impl<G: Notation> GameCommands for Registration<G> {
@@ -155,17 +155,18 @@ impl<G: Notation> GameCommands for Registration<G> {
         commands::tune(self, model, arguments)
     }
 
-    fn review(&self, arguments: &Review) -> Result<()> {
+    fn review(&self, model: Option<LoadedModel>, arguments: &Review) -> Result<()> {
         let protocol = Protocol::<G>::of_game().ok_or_else(|| lacks::<G>("reviewed from a file of games"))?;
-        (protocol.review)(self, arguments)
+        let model = model.map_or_else(|| self.built_in_model(), Ok)?;
+        (protocol.review)(self, model, arguments)
     }
 
     fn pgn(&self, store: &RunStore, arguments: &Pgn) -> Result<()> {
         commands::pgn(self, store, arguments)
     }
 
-    fn import(&self, arguments: &Import) -> Result<()> {
-        commands::import(self, arguments)
+    fn import(&self, run: Option<RunStore>, arguments: &Import) -> Result<()> {
+        commands::import(self, run, arguments)
     }
 
     fn uci(&self, arguments: &Uci) -> Result<()> {
@@ -173,9 +174,9 @@ impl<G: Notation> GameCommands for Registration<G> {
         serve.ok_or_else(|| lacks::<G>("played through UCI"))?(self, arguments)
     }
 
-    fn gtp(&self, arguments: &Gtp) -> Result<()> {
+    fn gtp(&self, model: LoadedModel, arguments: &Gtp) -> Result<()> {
         let serve = Protocol::<G>::of_game().and_then(|protocol| protocol.gtp);
-        serve.ok_or_else(|| lacks::<G>("played through GTP"))?(self, arguments)
+        serve.ok_or_else(|| lacks::<G>("played through GTP"))?(self, model, arguments)
     }
 }
 

@@ -6,6 +6,7 @@ use anyhow::Result;
 use arena::ExternalEngine;
 use game_rules::{Chess, Game, Go, Othello, Transcript};
 use games::Registration;
+use pipeline::LoadedModel;
 
 use crate::arguments::{Gtp, Rate, Review, Uci};
 use crate::ladder::Ladder;
@@ -14,6 +15,9 @@ use crate::{chess, engines, go, gtp, othello};
 
 /// A command for one game, with its arguments.
 pub(crate) type Command<G, Arguments> = fn(&Registration<G>, &Arguments) -> Result<()>;
+
+/// The same for a command whose model has been read.
+pub(crate) type ModelCommand<G, Arguments> = fn(&Registration<G>, LoadedModel, &Arguments) -> Result<()>;
 
 /// What a protocol adds to the commands of its game.
 pub(crate) struct Protocol<G: Game> {
@@ -25,9 +29,9 @@ pub(crate) struct Protocol<G: Game> {
     pub openings: fn() -> Vec<Transcript<G>>,
     /// These two play a model as such a program, on standard input and output.
     pub uci: Option<Command<G, Uci>>,
-    pub gtp: Option<Command<G, Gtp>>,
+    pub gtp: Option<ModelCommand<G, Gtp>>,
     /// Annotates games as such programs do.
-    pub review: Command<G, Review>,
+    pub review: ModelCommand<G, Review>,
 }
 
 const CHESS: Protocol<Chess> = Protocol {

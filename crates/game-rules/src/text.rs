@@ -137,3 +137,9 @@ pub fn excerpt(text: &str) -> String {
     }
     shown
 }
+
+/// Black's lead over White as SGF and the Go Text Protocol write it: `B+3.5`, `W+0.5`, or `0` for a draw.
+pub fn lead_text(lead: f32) -> String {
+    let leader = if lead > 0.0 { 'B' } else { 'W' };
+    if lead == 0.0 { "0".to_owned() } else { format!("{leader}+{}", lead.abs()) }
+}

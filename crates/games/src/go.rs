@@ -33,7 +33,7 @@ impl View<Go> for Board {
         lines.push(format!("  {letters}"));
         lines.push(format!("X: {}. O: {}, with a komi of {}.", names[0], names[1], state.komi()));
         if state.status() == Status::Over {
-            lines.push(format!("The score is {}.", sgf::score_text(state.lead())));
+            lines.push(format!("The score is {}.", game_rules::text::lead_text(state.lead())));
         }
         lines.join("\n")
     }

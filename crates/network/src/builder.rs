@@ -77,40 +77,24 @@ impl Builder<'_> {
         let spec = self.spec;
         let width = self.architecture.width;
 
-        let (public_tower, world_tower) =
+        let towers =
             self.add_towers(|builder, name, reads| builder.add_residual_tower(name, spec.features_read(reads)));
         let policy_head = vec![self.add_output("policy", spec.policy_size(), width)];
         let value_head = vec![self.add_output("value", spec.value_outputs(), width)];
         let extra_heads = self.add_extra_heads(None, width);
-        Layers {
-            parameters: self.parameters,
-            board: None,
-            public_tower,
-            world_tower,
-            policy_head,
-            value_head,
-            extra_heads,
-        }
+        self.finish(None, towers, [policy_head, value_head, extra_heads])
     }
 
     fn sparse(mut self) -> Result<Layers, String> {
         let spec = self.spec;
         check_sparse_inputs(spec)?;
 
-        let (public_tower, world_tower) = self.add_towers(Self::add_sparse_tower);
+        let towers = self.add_towers(Self::add_sparse_tower);
         let policy_width = (self.architecture.width / SPARSE_POLICY_NARROWING).max(MIN_SPARSE_POLICY_WIDTH);
         let policy_head = self.add_narrow_head("policy", policy_width, spec.policy_size());
         let value_head = self.add_narrow_head("value", SPARSE_VALUE_WIDTH, spec.value_outputs());
         let extra_heads = self.add_extra_heads(None, self.architecture.width);
-        Ok(Layers {
-            parameters: self.parameters,
-            board: None,
-            public_tower,
-            world_tower,
-            policy_head,
-            value_head,
-            extra_heads,
-        })
+        Ok(self.finish(None, towers, [policy_head, value_head, extra_heads]))
     }
 
     /// A ResNet or a spiking network.
@@ -127,7 +111,7 @@ impl Builder<'_> {
         let cells = rows * columns;
         let is_spiking = architecture.body == Body::Spiking;
 
-        let (public_tower, world_tower) = self.add_towers(|builder, name, reads| {
+        let towers = self.add_towers(|builder, name, reads| {
             let planes = spec.features_read(reads) / cells;
             if is_spiking { builder.add_spiking_tower(name, planes) } else { builder.add_residual_tower(name, planes) }
         });
@@ -138,15 +122,7 @@ impl Builder<'_> {
         let policy_head = self.add_board_policy_head(board, channels);
         let value_head = self.add_board_value_head(cells, channels);
         let extra_heads = self.add_extra_heads(Some(board), channels);
-        Ok(Layers {
-            parameters: self.parameters,
-            board: Some(board),
-            public_tower,
-            world_tower,
-            policy_head,
-            value_head,
-            extra_heads,
-        })
+        Ok(self.finish(Some(board), towers, [policy_head, value_head, extra_heads]))
     }
 
     fn transformer(mut self) -> Result<Layers, String> {
@@ -161,7 +137,7 @@ impl Builder<'_> {
             return Err(format!("attention cannot learn the extra targets of `{}`", spec.name));
         }
 
-        let (public_tower, world_tower) = self.add_towers(Self::add_transformer_tower);
+        let towers = self.add_towers(Self::add_transformer_tower);
         let mut policy_head = Vec::new();
         for kind in &spec.tokens {
             if let Readout::Logits(logits) = kind.readout {
@@ -170,15 +146,13 @@ impl Builder<'_> {
         }
         let value_head = vec![self.add_output("value", 1, width)];
         let extra_heads = Vec::new();
-        Ok(Layers {
-            parameters: self.parameters,
-            board: None,
-            public_tower,
-            world_tower,
-            policy_head,
-            value_head,
-            extra_heads,
-        })
+        Ok(self.finish(None, towers, [policy_head, value_head, extra_heads]))
+    }
+
+    fn finish(self, board: Option<[usize; 2]>, towers: (Tower, Option<Tower>), heads: [Vec<Layer>; 3]) -> Layers {
+        let (public_tower, world_tower) = towers;
+        let [policy_head, value_head, extra_heads] = heads;
+        Layers { parameters: self.parameters, board, public_tower, world_tower, policy_head, value_head, extra_heads }
     }
 
     /// Adds the tower for the public inputs and, if any input is hidden, a second tower for all of them.

@@ -19,10 +19,14 @@ use crate::signals;
 /// The samples in a shard. Training draws on the whole replay buffer, so this only sets how often the buffer moves on.
 const SHARD_SAMPLES: usize = 16_384;
 
-pub(crate) fn import<G: Game>(game: &Registration<G>, arguments: &Import) -> Result<()> {
+/// `named_run` is the run that `--run` names, if that exists.
+pub(crate) fn import<G: Game>(game: &Registration<G>, named_run: Option<RunStore>, arguments: &Import) -> Result<()> {
     let format = game.game_format()?;
     let folder = arguments.run.clone().unwrap_or(Path::new("runs").join(G::NAME));
-    let run = find_run(&folder, Some(G::NAME))?;
+    let run = match named_run {
+        Some(run) if run.game() == G::NAME => Some(run),
+        _ => find_run(&folder, Some(G::NAME))?,
+    };
     // A wrong name is refused before any game is stored.
     for path in arguments.files.iter().filter(|path| !is_stream(path)) {
         open(path)?;

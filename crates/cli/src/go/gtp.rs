@@ -43,7 +43,7 @@ impl Served for Go {
     }
 
     fn answer_own(name: &str, words: &[&str], table: &mut Table<Self>, model: &Model<Self>) -> Answer {
-        let state = table.state();
+        let state = table.state().clone();
         let size = state.board().size();
         match name {
             "fixed_handicap" | "place_free_handicap" => {

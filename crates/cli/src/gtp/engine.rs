@@ -4,19 +4,19 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use arena::{MoveTime, Pace, SearchSession};
-use game_rules::go::sgf::score_text;
+use game_rules::text::lead_text;
 use game_rules::{Seat, Status, Transcript, seeded};
 use games::{Registration, View};
 use network::ModelFile;
+use pipeline::LoadedModel;
 
 use super::clocks::Clocks;
 use super::command::{Answer, argument, colour};
 use super::served::{Model, Served};
-use super::table::Table;
+use super::table::{Table, Turn};
 use crate::arguments::Gtp;
 use crate::effort::Effort;
 use crate::error::UsageError;
-use crate::model::load_model;
 use crate::output::log;
 use crate::play_settings::{Overrides, PlaySettings, RULES, TREE_REUSE};
 use crate::score::Score;
@@ -54,8 +54,7 @@ pub(super) struct Engine<'a, G: Served> {
 }
 
 impl<'a, G: Served> Engine<'a, G> {
-    pub fn load(game: &'a Registration<G>, arguments: &'a Gtp) -> Result<Self> {
-        let loaded = load_model(game, Some(&arguments.model))?;
+    pub fn load(game: &'a Registration<G>, loaded: LoadedModel, arguments: &'a Gtp) -> Result<Self> {
         let mut overrides = Overrides::new(&arguments.settings, None)?;
         // The engine ends each search itself. Any pace gives the settings of a search that can be ended at any time.
         overrides.pace = Some(Pace::PerMove(DEFAULT_MOVE_TIME));
@@ -93,7 +92,7 @@ impl<'a, G: Served> Engine<'a, G> {
             "list_commands" => Ok(known().collect::<Vec<_>>().join("\n")),
             "genmove" => self.generate_move(colour(words)?, true),
             "reg_genmove" => self.generate_move(colour(words)?, false),
-            "final_score" => Ok(score_text(self.table.state().final_lead(&self.model))),
+            "final_score" => Ok(lead_text(self.table.state().final_lead(&self.model))),
             "showboard" => Ok(self.board_text()),
             _ if G::OWN_COMMANDS.contains(&name) => G::answer_own(name, words, &mut self.table, &self.model),
             _ => self.obey(name, words).map(|()| String::new()),
@@ -132,26 +131,26 @@ impl<'a, G: Served> Engine<'a, G> {
         Ok(())
     }
 
-    /// The game so far if it is this seat's turn, and otherwise a new stretch in which it is, if there can be one.
-    fn turn_of(&self, seat: Seat) -> Option<Transcript<G>> {
+    /// The turn of this seat: the table's own, or else the start of a new stretch, if there can be one.
+    fn turn_of(&self, seat: Seat) -> Option<Turn<G>> {
         let state = self.table.state();
         if state.status() == Status::Turn(seat) {
-            return Some(self.table.stretch().clone());
+            return Some(Turn { state: state.clone(), starts_stretch: false });
         }
-        state.handed_to(seat).map(Transcript::new)
+        Some(Turn { state: state.handed_to(seat)?, starts_stretch: true })
     }
 
     fn play(&mut self, seat: Seat, vertex: &str) -> Result<(), String> {
-        let stretch = self.turn_of(seat).ok_or("illegal move")?;
-        let chosen = stretch.end().parse_move(vertex).map_err(|_| "illegal move")?;
-        self.table.play(stretch, chosen);
+        let turn = self.turn_of(seat).ok_or("illegal move")?;
+        let chosen = turn.state.parse_move(vertex).map_err(|_| "illegal move")?;
+        self.table.play(turn, chosen);
         Ok(())
     }
 
     /// Chooses a move for a seat, and plays it if it `commits` to it.
     fn generate_move(&mut self, seat: Seat, commits: bool) -> Answer {
         let began = Instant::now();
-        let Some(stretch) = self.turn_of(seat) else {
+        let Some(turn) = self.turn_of(seat) else {
             let state = self.table.state();
             return if state.status() == Status::Over {
                 Ok(state.move_text(G::PASS))
@@ -159,13 +158,13 @@ impl<'a, G: Served> Engine<'a, G> {
                 Err("out of turn".to_owned())
             };
         };
-        let Some(chosen) = self.choose(&stretch, seat).map_err(|error| error.to_string())? else {
+        let Some(chosen) = self.choose(&turn, seat).map_err(|error| error.to_string())? else {
             return Ok("resign".to_owned());
         };
 
-        let text = stretch.end().move_text(chosen);
+        let text = turn.state.move_text(chosen);
         if commits {
-            self.table.play(stretch, chosen);
+            self.table.play(turn, chosen);
             if let Some(clocks) = &mut self.clocks {
                 clocks.spend(seat, began.elapsed());
             }
@@ -174,8 +173,8 @@ impl<'a, G: Served> Engine<'a, G> {
     }
 
     /// A move, or `None` to resign.
-    fn choose(&mut self, stretch: &Transcript<G>, seat: Seat) -> Result<Option<G::Move>> {
-        let state = stretch.end();
+    fn choose(&mut self, turn: &Turn<G>, seat: Seat) -> Result<Option<G::Move>> {
+        let state = &turn.state;
         if let [forced] = state.moves()[..] {
             return Ok(Some(forced));
         }
@@ -183,9 +182,10 @@ impl<'a, G: Served> Engine<'a, G> {
             return Ok(Some(G::PASS));
         }
 
-        let decision = self.effort(seat).search(&mut self.session, stretch, || false)?;
+        let stretch = self.table.stretch_up_to(turn);
+        let decision = self.effort(seat).search(&mut self.session, &stretch, || false)?;
         let best = decision.moves.iter().find(|root_move| root_move.chosen == decision.chosen);
-        let is_lost = best.is_some_and(|best| Score::of_move(&state, best).value < G::RESIGNS_BELOW);
+        let is_lost = best.is_some_and(|best| Score::of_move(state, best).value < G::RESIGNS_BELOW);
         let resigns = is_lost && state.may_resign() && !self.arguments.no_resign;
         Ok((!resigns).then_some(decision.chosen))
     }
@@ -201,7 +201,7 @@ impl<'a, G: Served> Engine<'a, G> {
 
     fn board_text(&self) -> String {
         let names = ["Black", "White"].map(str::to_owned);
-        let picture = self.view.draw(&self.table.state(), Seat::new(0), &names);
+        let picture = self.view.draw(self.table.state(), Seat::new(0), &names);
         format!("\n{}", console::strip_ansi_codes(&picture))
     }
 }

@@ -8,6 +8,7 @@ mod table;
 
 use anyhow::Result;
 use games::Registration;
+use pipeline::LoadedModel;
 
 use self::command::Command;
 pub(crate) use self::command::{Answer, SYNTAX_ERROR, argument};
@@ -19,9 +20,9 @@ use crate::lines::{lines, too_long};
 use crate::output::print;
 
 /// Answers the commands on standard input, until one is `quit` or the input ends.
-pub(crate) fn serve<G: Served>(game: &Registration<G>, arguments: &Gtp) -> Result<()> {
+pub(crate) fn serve<G: Served>(game: &Registration<G>, model: LoadedModel, arguments: &Gtp) -> Result<()> {
     arguments.settings.refuse_json("gtp")?;
-    let mut engine = Engine::load(game, arguments)?;
+    let mut engine = Engine::load(game, model, arguments)?;
     for line in lines(std::io::stdin()) {
         let Some(line) = line? else {
             print(format!("? {}\n", too_long()))?;

@@ -5,31 +5,41 @@ use game_rules::{Game, Transcript};
 /// A GUI may let one side move twice, or go on after the end. Each such break starts a new stretch of the game.
 pub(crate) struct Table<G: Game> {
     earlier_stretches: Vec<Transcript<G>>,
+    /// The moves since the last break.
     stretch: Transcript<G>,
+    /// The last position of that stretch.
+    state: G,
+}
+
+/// A position in which a move is about to be made.
+pub(super) struct Turn<G> {
+    pub state: G,
+    /// Whether it follows a break. Otherwise it is the table's own position.
+    pub starts_stretch: bool,
 }
 
 impl<G: Game> Table<G> {
     pub fn new(game: Transcript<G>) -> Self {
-        Self { earlier_stretches: Vec::new(), stretch: game }
+        Self { earlier_stretches: Vec::new(), state: game.end(), stretch: game }
     }
 
-    /// The moves since the last break.
-    pub fn stretch(&self) -> &Transcript<G> {
-        &self.stretch
+    pub fn state(&self) -> &G {
+        &self.state
     }
 
-    pub fn state(&self) -> G {
-        self.stretch.end()
+    /// The moves that lead from the last break to a turn.
+    pub(super) fn stretch_up_to(&self, turn: &Turn<G>) -> Transcript<G> {
+        if turn.starts_stretch { Transcript::new(turn.state.clone()) } else { self.stretch.clone() }
     }
 
-    /// Makes a move in the last position of `stretch`, which is either the table's own or a new one.
-    pub fn play(&mut self, mut stretch: Transcript<G>, chosen: G::Move) {
-        let is_new = stretch != self.stretch;
-        stretch.moves.push(chosen);
-        let before = std::mem::replace(&mut self.stretch, stretch);
-        if is_new {
-            self.earlier_stretches.push(before);
+    pub(super) fn play(&mut self, turn: Turn<G>, chosen: G::Move) {
+        if turn.starts_stretch {
+            let ended = std::mem::replace(&mut self.stretch, Transcript::new(turn.state.clone()));
+            self.earlier_stretches.push(ended);
         }
+        self.stretch.moves.push(chosen);
+        self.state = turn.state;
+        self.state.play(chosen);
     }
 
     /// Takes the last move back, and returns whether there was one.
@@ -40,6 +50,7 @@ impl<G: Game> Table<G> {
         {
             self.stretch = earlier;
         }
+        self.state = self.stretch.end();
         had_move
     }
 
@@ -48,6 +59,7 @@ impl<G: Game> Table<G> {
         for stretch in self.earlier_stretches.iter_mut().chain([&mut self.stretch]) {
             stretch.start = change(&stretch.start)?;
         }
+        self.state = self.stretch.end();
         Some(())
     }
 }

@@ -11,6 +11,7 @@ use arena::{Pace, SearchSession};
 use game_rules::{Game, ReadError, Transcript, text};
 use games::Registration;
 use indicatif::{ProgressBar, ProgressFinish};
+use pipeline::LoadedModel;
 
 use self::judge::Judge;
 pub(crate) use self::judge::{Judgement, Mark};
@@ -20,7 +21,6 @@ use crate::effort::Effort;
 use crate::error::UsageError;
 use crate::interruption::Interruptible;
 use crate::lines::{is_stream, open};
-use crate::model::load_model;
 use crate::output::{counted, log, warn};
 use crate::output_file::{FileKind, OutputFile};
 use crate::play_settings::{Overrides, PlaySettings, TREE_REUSE};
@@ -54,7 +54,7 @@ pub(crate) fn sign<G: Game>(game: &mut Transcript<G>) {
     game.tags.insert(0, (REVIEW_TAG.to_owned(), REVIEWER.to_owned()));
 }
 
-pub(crate) fn review<G: Reviewable>(game: &Registration<G>, arguments: &Review) -> Result<()> {
+pub(crate) fn review<G: Reviewable>(game: &Registration<G>, model: LoadedModel, arguments: &Review) -> Result<()> {
     if arguments.worlds.is_some() {
         let refusal = format!("--worlds is for a game of Blob; in {}, give --simulations or --movetime", G::NAME);
         return Err(UsageError::of(refusal));
@@ -65,7 +65,7 @@ pub(crate) fn review<G: Reviewable>(game: &Registration<G>, arguments: &Review) 
     let out = output_path(arguments, format.extension)?;
     let is_review = |head: &[u8]| text::decode(head).contains(G::SIGNATURE);
     let output = OutputFile::new(&out, FileKind::new("a review that Tabula wrote", is_review))?;
-    let mut judge = load_judge(game, arguments)?;
+    let mut judge = load_judge(game, model, arguments)?;
 
     let _interruptible = Interruptible::begin();
     let bar = ProgressBar::new_spinner().with_finish(ProgressFinish::AndClear);
@@ -121,8 +121,7 @@ fn output_path(arguments: &Review, extension: &str) -> Result<PathBuf> {
     Ok(out.clone())
 }
 
-fn load_judge<G: Reviewable>(game: &Registration<G>, arguments: &Review) -> Result<Judge<G>> {
-    let model = load_model(game, arguments.model.as_deref())?;
+fn load_judge<G: Reviewable>(game: &Registration<G>, model: LoadedModel, arguments: &Review) -> Result<Judge<G>> {
     let effort =
         Effort::of_flags(arguments.simulations, arguments.movetime).unwrap_or(Effort::Simulations(G::SIMULATIONS));
     let mut overrides = Overrides::new(&arguments.settings, None)?;

@@ -1,4 +1,4 @@
-//! The encoders of Othello. A pass is legal only when it is forced, so it needs no logit of its own.
+//! The encoders of Othello.
 
 mod patterns;
 mod planes;

@@ -3,7 +3,7 @@
 use game_rules::Othello;
 use game_rules::othello::{Move, SIZE, SQUARES, flips, playable, squares_of};
 
-use super::squares::{CORNERS, under_symmetry};
+use super::squares::{CORNERS, square_of, under_symmetry};
 use crate::{ActiveFeatures, Encoder, FeatureBlock, PolicyIndex, SQUARE_SYMMETRIES, Spec, Visibility};
 
 /// The patterns of the top left quarter of the board, each as four squares: its rows, its columns, its diagonal and
@@ -75,7 +75,7 @@ impl Encoder<Othello> for OthelloPatternEncoder {
         let [own, other] = state.discs(state.mover());
         let opponents_moves = playable(other, own);
         for chosen in moves {
-            let square = chosen.square().unwrap_or(0);
+            let square = square_of(*chosen);
             let turned = flips(own, other, square);
             let replies = playable(other & !turned, own | turned | (1 << square));
             let new_replies = replies & !opponents_moves;

@@ -3,7 +3,7 @@
 use game_rules::Othello;
 use game_rules::othello::{Move, SIZE, SQUARES, playable, squares_of};
 
-use super::squares::{CORNERS, EDGES, under_symmetry};
+use super::squares::{CORNERS, EDGES, square_of, under_symmetry};
 use crate::{Encoder, ONE, PolicyIndex, SQUARE_SYMMETRIES, Spec, Visibility};
 
 const PLANES: usize = 8;
@@ -31,7 +31,7 @@ impl Encoder<Othello> for OthelloEncoder {
         features: &mut [i8],
         indices: &mut Vec<PolicyIndex>,
     ) {
-        let index = |chosen: &Move| under_symmetry(chosen.square().unwrap_or(0), symmetry);
+        let index = |chosen: &Move| under_symmetry(square_of(*chosen), symmetry);
         indices.extend(moves.iter().map(|chosen| PolicyIndex(index(chosen) as u16)));
 
         let [own, other] = state.discs(state.mover());

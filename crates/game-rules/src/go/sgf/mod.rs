@@ -8,4 +8,4 @@ mod tree;
 mod writer;
 
 pub use self::reader::{Reader, Record};
-pub use self::writer::{score_text, write};
+pub use self::writer::write;

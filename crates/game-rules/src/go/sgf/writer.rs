@@ -3,6 +3,7 @@
 use super::tree::{NO_TARGET, Node, Part, TAGS, Tree};
 use crate::go::points::Point;
 use crate::go::position::{Go, Move};
+use crate::text::lead_text;
 use crate::{Game, Seat, Status, Transcript};
 
 const COLOURS: [&str; 2] = ["B", "W"];
@@ -50,16 +51,11 @@ fn root(game: &Transcript<Go>) -> Node {
 fn result_text(game: &Transcript<Go>) -> Option<String> {
     let end = game.end();
     if end.status() == Status::Over {
-        return Some(score_text(end.lead()));
+        return Some(lead_text(end.lead()));
     }
     let of_black = game.result?[Seat::new(0)];
     let how = if game.tag("Forfeit").is_some() { "F" } else { "R" };
-    Some(if of_black == 0.0 { score_text(0.0) } else { format!("{}+{how}", COLOURS[usize::from(of_black < 0.0)]) })
-}
-
-/// Black's lead as SGF and the Go Text Protocol write it: `B+3.5`, `W+0.5`, or `0` for a draw.
-pub fn score_text(lead: f32) -> String {
-    if lead == 0.0 { "0".to_owned() } else { format!("{}+{}", COLOURS[usize::from(lead < 0.0)], lead.abs()) }
+    Some(if of_black == 0.0 { lead_text(0.0) } else { format!("{}+{how}", COLOURS[usize::from(of_black < 0.0)]) })
 }
 
 fn point_text(point: Point, size: usize) -> String {
