@@ -4,6 +4,7 @@
 - Every `tabula` and `bench-sweep` command in a `console` or `text` block, or in a sentence, must use only the
   subcommands and flags that `--help` lists.
 - The `sh` blocks of each page must succeed. They run in order in an empty folder, with tiny budgets.
+- The `python` blocks are run by .ci/python.
 - The Rust blocks of docs/rust.md are doctests of `pipeline`. Any other must be a quotation of the example Pig.
 
 If TABULA_TEST_MINIMAL names the folder of a build without libtorch, that build runs each command that it can.
@@ -35,7 +36,7 @@ PAGES_AT_ONCE = 2
 SECONDS_FOR_A_PAGE = 300
 
 BLOCK = re.compile(r"^```(\w*)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
-LANGUAGES = {"sh", "console", "text", "rust", "toml", "json"}
+LANGUAGES = {"sh", "console", "text", "rust", "toml", "json", "python"}
 COMMAND = re.compile(r"(?:^|[\s/'])(tabula|bench-sweep|xtask(?= train| gpu-check)) +([a-z][\w-]*)?([^#'\n]*)")
 FLAG = re.compile(r"(?<![\w=-])--[a-z][a-z-]*")
 
@@ -216,6 +217,9 @@ def shrink_player(player: str) -> str:
 
 def shrink_tabula(words: list[str]) -> list[str]:
     match words[0]:
+        case "experiment":
+            budget = shrink_tabula(["train", *words[1:]])[1:] if "--vary" in words else words[1:]
+            return with_flags(["experiment", *budget], games=2, simulations=2)
         case "train" | "trainer":
             # A budget of games, unlike one of time, leaves the same files on a slow machine as on a fast one.
             words = with_flags(without(words, "--minutes"), iterations=1, games_per_iter=4)

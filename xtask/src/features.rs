@@ -20,11 +20,11 @@ pub enum Features {
 }
 
 impl Features {
-    /// Cargo for the whole workspace with these features. Every task names the whole workspace, so that the
+    /// Cargo for the workspace's default members with these features. Every task builds all of those, so that the
     /// dependencies have the same features in all of them, and are compiled once.
     pub fn cargo(self, subcommand: &str) -> Command {
         let mut command = cargo(subcommand);
-        command.args(["--workspace", "--locked"]);
+        command.arg("--locked");
         // `cargo bench` has no such flag, and optimises without it.
         if subcommand != "bench" {
             command.arg("--release");

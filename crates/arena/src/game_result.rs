@@ -1,7 +1,9 @@
 //! The result of one game of a match.
 
+use serde::{Deserialize, Serialize};
+
 /// How one game went for the player.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct GameResult {
     /// The number of its group. The games of a group share their deals or their opening, and are consecutive.
     pub group: u64,

@@ -8,7 +8,7 @@ const STUDENT_TABLE: [f64; 7] = [12.706, 4.303, 3.182, 2.776, 2.571, 2.447, 2.36
 
 /// The 97.5% quantile of Student's t distribution. Past the table it is the Cornish-Fisher expansion, which is within
 /// 0.2% there.
-fn student_quantile(degrees_of_freedom: usize) -> f64 {
+pub(crate) fn student_quantile(degrees_of_freedom: usize) -> f64 {
     if let Some(&quantile) = STUDENT_TABLE.get(degrees_of_freedom - 1) {
         return quantile;
     }

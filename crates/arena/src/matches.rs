@@ -106,8 +106,8 @@ impl<G: Game> Match<G> {
         G::series(&self.setup, &mut seeded(&[])).into_iter().map(|leg| leg.start).collect()
     }
 
-    /// The number of seats depends only on the setup, so any deal shows it.
-    pub(crate) fn seats(&self) -> usize {
+    /// The number of seats. It depends only on the setup, so any deal shows it.
+    pub fn seats(&self) -> usize {
         let legs = G::series(&self.setup, &mut seeded(&[]));
         legs.first().map_or(1, |leg| leg.start.seats())
     }

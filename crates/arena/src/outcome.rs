@@ -90,6 +90,11 @@ impl Outcome {
         }
     }
 
+    /// The results that it sums up.
+    pub fn results(&self) -> &[GameResult] {
+        &self.results
+    }
+
     /// How much better this went than `baseline`, which is another player's outcome of the same match, and the 95%
     /// interval of that gain. The gain is in points of margin, or in score if the game has no points. Games are
     /// compared in pairs, so the luck of their deals cancels.

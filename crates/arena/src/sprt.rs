@@ -53,6 +53,17 @@ pub enum Verdict {
     Undecided,
 }
 
+impl Verdict {
+    /// `passed`, `failed` or `undecided`.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Passed => "passed",
+            Self::Failed => "failed",
+            Self::Undecided => "undecided",
+        }
+    }
+}
+
 /// Why a test makes no sense.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]

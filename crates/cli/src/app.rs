@@ -17,7 +17,7 @@ use serde_json::Value;
 
 use crate::arguments::{Arguments, Command, Inspect, Train, Worker};
 use crate::catalog::Catalog;
-use crate::commands::{backend_for, inspect};
+use crate::commands::{backend_for, experiment, inspect};
 use crate::error::{UsageError, exit_status};
 use crate::game_commands::GameCommands;
 use crate::output::{print, warn};
@@ -93,6 +93,10 @@ impl App {
             Command::Slurm(arguments) => {
                 let source = RunSource::find(&self.catalog, &arguments.train)?;
                 self.find_game(&source.game)?.slurm(source, arguments)
+            }
+            Command::Experiment(arguments) => {
+                let request = experiment::Request::read(&self.catalog, arguments)?;
+                self.find_game(request.game())?.experiment(request)
             }
             Command::Plan(arguments) => commands::plan(arguments),
             Command::Stop { run } => commands::stop(run),
@@ -178,6 +182,10 @@ impl App {
             Command::Slurm(arguments) => {
                 let source = RunSource::find(&self.catalog, &arguments.train)?;
                 self.find_game(&source.game)?.need_of_jobs(source, arguments)
+            }
+            Command::Experiment(arguments) => {
+                let request = experiment::Request::read(&self.catalog, arguments)?;
+                self.find_game(request.game())?.need_of_experiment(request)
             }
             Command::Worker(arguments) => backend_for::need_of_worker(arguments),
             Command::Play(arguments) => backend_for::need_to_play(&arguments.settings),

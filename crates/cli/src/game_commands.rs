@@ -14,7 +14,7 @@ use serde_json::Value;
 use crate::arguments::{
     Analyze, Grade, Gtp, Import, Match, Perft, Pgn, Play, Rate, Review, Slurm, Tournament, Train, Tune, Uci,
 };
-use crate::commands::{Frames, inspect};
+use crate::commands::{Frames, experiment, inspect};
 use crate::error::UsageError;
 use crate::game_files;
 use crate::protocol::Protocol;
@@ -35,6 +35,8 @@ pub(crate) trait GameCommands {
     fn slurm(&self, source: RunSource, arguments: &Slurm) -> Result<()>;
     fn need_to_train(&self, source: RunSource, arguments: &Train) -> Result<Option<TorchNeed>>;
     fn need_of_jobs(&self, source: RunSource, arguments: &Slurm) -> Result<Option<TorchNeed>>;
+    fn experiment(&self, request: experiment::Request) -> Result<()>;
+    fn need_of_experiment(&self, request: experiment::Request) -> Result<Option<TorchNeed>>;
     fn verify(&self, store: &RunStore, json: bool) -> Result<()>;
     fn play(&self, arguments: &Play) -> Result<()>;
     fn describe_shard(&self, bytes: &[u8]) -> Result<Value>;
@@ -107,6 +109,14 @@ impl<G: Notation> GameCommands for Registration<G> {
         commands::need_of_jobs(self, source, arguments)
     }
 
+    fn experiment(&self, request: experiment::Request) -> Result<()> {
+        experiment::experiment(self, request)
+    }
+
+    fn need_of_experiment(&self, request: experiment::Request) -> Result<Option<TorchNeed>> {
+        request.into_plan(self)?.torch_need(self)
+    }
+
     fn verify(&self, store: &RunStore, json: bool) -> Result<()> {
         commands::verify(self, store, json)
     }
@@ -157,7 +167,7 @@ impl<G: Notation> GameCommands for Registration<G> {
 
     fn review(&self, model: Option<LoadedModel>, arguments: &Review) -> Result<()> {
         let protocol = Protocol::<G>::of_game().ok_or_else(|| lacks::<G>("reviewed from a file of games"))?;
-        let model = model.map_or_else(|| self.built_in_model(), Ok)?;
+        let model = model.map_or_else(|| LoadedModel::built_in(self), Ok)?;
         (protocol.review)(self, model, arguments)
     }
 

@@ -27,6 +27,7 @@ mod game_commands;
 mod game_files;
 mod go;
 mod gtp;
+mod html;
 mod interruption;
 mod ladder;
 mod lines;

@@ -7,7 +7,7 @@ use std::time::{SystemTime, UNIX_EPOCH};
 
 use anyhow::Result;
 use arena::{Match, MctsPlayer, Pace};
-use game_rules::{Game, seeded};
+use game_rules::Game;
 use games::Registration;
 use mcts::{Method, SearchConfig};
 use network::Device;
@@ -128,11 +128,7 @@ impl<'a, G: Game> PlaySettings<'a, G> {
 
     /// A match of at least `games`, in which the player has every seat equally often.
     pub fn balanced_match(&self, games: u64) -> Match<G> {
-        let legs = G::series(&self.config.rules, &mut seeded(&[]));
-        let seats = legs.first().map_or(1, |leg| leg.start.seats());
-        let mut balanced = self.config.new_match(self.device);
-        balanced.games = games.next_multiple_of(seats as u64);
-        balanced
+        self.config.balanced_match(games, self.device)
     }
 
     /// For games against people, which should differ from one start to the next unless a seed is given.

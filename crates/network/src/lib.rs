@@ -33,6 +33,7 @@ mod finite;
 #[cfg_attr(feature = "torch", path = "gpus/cuda.rs")]
 #[cfg_attr(not(feature = "torch"), path = "gpus/absent.rs")]
 mod gpus;
+mod growth;
 mod layout;
 mod model_file;
 mod native;

@@ -30,6 +30,7 @@ mod error;
 mod event;
 mod event_channel;
 mod job_queue;
+mod json;
 mod machine;
 pub mod metrics;
 mod models;
@@ -52,6 +53,7 @@ pub use event::{
     Progress, Start, Summary,
 };
 pub use job_queue::{JobQueue, Role};
+pub use json::{analysis_json, outcome_json};
 pub use machine::{Gpu, Load, Monitor, cores, unusable_gpus};
 pub use models::LoadedModel;
 pub use patience::with_patience;

@@ -38,6 +38,11 @@ pub fn read_status(store: &RunStore) -> Result<Option<RunStatus>> {
     store.status().map_err(|error| PipelineError::unreadable(store.address_of(Item::Status), error))
 }
 
+/// Whether a run has stored any weights.
+pub(crate) fn has_weights(store: &RunStore) -> Result<bool> {
+    Ok(!store.models()?.is_empty() || !store.checkpoints()?.is_empty())
+}
+
 /// A worker's shards, oldest first, unless its games were imported.
 pub fn selfplay_shards(store: &RunStore, worker: WorkerId) -> Result<Vec<ShardId>> {
     if store.is_import(worker)? {

@@ -1,7 +1,9 @@
 //! One game in flight, and its record so far.
 
 use game_rules::rand::RngExt;
-use game_rules::{Game, ModelVersion, Random, Scoring, Seat, Status, random_move, random_sensible_move, seeded};
+use game_rules::{
+    Game, ModelVersion, Random, Scoring, Seat, Status, Transcript, random_move, random_sensible_move, seeded,
+};
 use mcts::{Decision, Search, SearchConfig};
 use replay::{End, GameRecord, Ply};
 
@@ -50,6 +52,8 @@ pub(crate) struct ActiveGame<G: Game> {
     /// Who has started a search whose move has not yet been played.
     searcher: Option<Searcher>,
     opponent: Option<Box<OpponentSeats<G>>>,
+    /// The stored game whose moves this one follows, if it is a reanalysis.
+    stored: Option<Box<Transcript<G>>>,
 }
 
 impl<G: Game> ActiveGame<G> {
@@ -71,7 +75,15 @@ impl<G: Game> ActiveGame<G> {
             is_decided: false,
             searcher: None,
             opponent,
+            stored: None,
         }
+    }
+
+    /// Makes a game that has not begun follow a stored one. The positions that were samples there are searched again.
+    pub fn reanalyse(&mut self, stored: Transcript<G>) {
+        self.start = stored.start.clone();
+        self.state = stored.start.clone();
+        self.stored = Some(Box::new(stored));
     }
 
     /// Makes the random opening last for a random share of the length of a random game.
@@ -148,6 +160,18 @@ impl<G: Game> ActiveGame<G> {
                 return Some(self.take_record(End::Cut));
             }
 
+            if let Some(stored) = &self.stored {
+                let ply = self.plies.len();
+                let Some(&chosen) = stored.moves.get(ply) else { return Some(self.take_record(End::Cut)) };
+                if stored.no_target.contains(&ply) {
+                    self.play(chosen, Ply::unsearched(G::move_code(chosen)));
+                } else {
+                    self.search.start(&self.state, &mut self.random);
+                    self.searcher = Some(Searcher::Learner);
+                }
+                continue;
+            }
+
             let is_opening_move = status != Status::Chance && self.opening_moves_left > 0;
             if is_opening_move {
                 self.opening_moves_left -= 1;
@@ -195,11 +219,17 @@ impl<G: Game> ActiveGame<G> {
             self.play(decision.chosen, Ply::unsearched(G::move_code(decision.chosen)));
             return;
         }
-        let ply = self.ply_with_targets(job, &decision);
+        let mut ply = self.ply_with_targets(job, &decision);
+        let mut chosen = decision.chosen;
+        if let Some(stored) = &self.stored {
+            chosen = stored.moves[self.plies.len()];
+            ply.code = G::move_code(chosen);
+            ply.probability = None;
+        }
         self.searched_plies += 1;
         self.is_decided =
             G::SCORING == Scoring::WinLoss && ply.values.iter().any(|&value| value > job.config.decided_at);
-        self.play(decision.chosen, ply);
+        self.play(chosen, ply);
     }
 
     fn temperature(&self, job: &Job<G>) -> f32 {

@@ -33,6 +33,9 @@ pub struct SelfPlayConfig {
     pub decided_at: f32,
     /// The share of a decided game's moves that are searched and trained on. The policy alone plays the others.
     pub decided_share: f64,
+    /// The share of a worker's games that are not new. They follow the moves of one of the run's stored games, and the
+    /// current model searches its positions again, for fresh targets.
+    pub reanalysis: f64,
     /// The number of samples in a shard. On a CPU, self-play and training take turns shard by shard.
     ///
     /// A worker's first shards are smaller, so that learning starts at once.
@@ -53,6 +56,7 @@ impl Default for SelfPlayConfig {
             max_plies: 1000,
             decided_at: 0.8,
             decided_share: 1.0,
+            reanalysis: 0.0,
             shard_samples: 4096,
             model_poll_games: 32,
             model_poll_seconds: 3.0,
@@ -69,6 +73,7 @@ impl SelfPlayConfig {
         InvalidSetting::check("temperature", self.temperature, 0.0..=100.0)?;
         InvalidSetting::check("decided_at", self.decided_at, 0.0..=1.0)?;
         InvalidSetting::check("decided_share", self.decided_share, 0.01..=1.0)?;
+        InvalidSetting::check("reanalysis", self.reanalysis, 0.0..=0.95)?;
         InvalidSetting::check("model_poll_games", self.model_poll_games, 1..=1_000_000_000)?;
         InvalidSetting::check("model_poll_seconds", self.model_poll_seconds, 0.25..=3600.0)?;
         InvalidSetting::check("shard_samples", self.shard_samples, 1..=1_000_000)

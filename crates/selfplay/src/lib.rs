@@ -32,6 +32,7 @@ mod pause_signal;
 mod play_state;
 mod pool;
 mod rates;
+mod reanalysis;
 mod search_thread;
 mod self_play;
 mod shard_buffer;

@@ -9,9 +9,16 @@ use crate::active_game::ActiveGame;
 use crate::batches::{Batches, Ports};
 use crate::game_channel::GameSender;
 use crate::play_state::PlayState;
+use crate::reanalysis::ReanalysisQueue;
 
 /// A slot's turn ends after this many games, so that it ends even if no game ever needs an evaluation.
 const MAX_GAMES_PER_TURN: u32 = 2;
+
+/// Picks this share of all numbers, evenly spaced.
+fn is_among_share(number: u64, share: f64) -> bool {
+    let picked_below = |number: u64| (number as f64 * share) as u64;
+    picked_below(number + 1) > picked_below(number)
+}
 
 /// The games that share a batch.
 struct Group<G: Game> {
@@ -33,6 +40,7 @@ pub(crate) struct SearchThread<'a, G: Game> {
     pub job: &'a Job<G>,
     pub state: &'a PlayState,
     pub sender: &'a GameSender<G>,
+    pub stored_games: &'a ReanalysisQueue<G>,
 }
 
 impl<G: Game> SearchThread<'_, G> {
@@ -93,7 +101,13 @@ impl<G: Game> SearchThread<'_, G> {
         if self.job.games.is_some_and(|games| number >= games) {
             return None;
         }
-        Some(ActiveGame::new(self.job, number, search))
+        let mut game = ActiveGame::new(self.job, number, search);
+        if is_among_share(number, self.job.config.reanalysis)
+            && let Some(stored) = self.stored_games.pop()
+        {
+            game.reanalyse(stored);
+        }
+        Some(game)
     }
 
     /// Gives each game its evaluations from the last batch, and a turn to add leaves to the next one while it has room.

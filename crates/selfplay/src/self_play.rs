@@ -10,6 +10,7 @@ use replay::GameRecord;
 
 use crate::game_channel::GameSender;
 use crate::play_state::PlayState;
+use crate::reanalysis::ReanalysisQueue;
 use crate::search_thread::SearchThread;
 use crate::{Counts, Job, SelfPlayError};
 
@@ -25,17 +26,23 @@ impl SelfPlay {
     /// A job that fails [`Job::check`] plays none, and [`finish`](Self::finish) returns that error.
     pub fn start<G: Game>(job: Job<G>, engine: Arc<Engine>) -> (Self, Receiver<GameRecord<G>>) {
         let (sender, receiver) = unbounded();
-        let play = Self::start_with_sender(job, engine, GameSender::new(sender));
+        let play = Self::start_with_sender(job, engine, GameSender::new(sender), ReanalysisQueue::new());
         (play, receiver)
     }
 
-    pub(crate) fn start_with_sender<G: Game>(mut job: Job<G>, engine: Arc<Engine>, sender: GameSender<G>) -> Self {
+    pub(crate) fn start_with_sender<G: Game>(
+        mut job: Job<G>,
+        engine: Arc<Engine>,
+        sender: GameSender<G>,
+        stored_games: ReanalysisQueue<G>,
+    ) -> Self {
         // Learning without search needs each position's values, although the policy alone chooses the move.
         job.search.always_value = true;
 
         let state = Arc::new(PlayState::default());
         let threads_state = state.clone();
-        let supervisor = std::thread::spawn(move || run_search_threads(&job, &engine, &threads_state, &sender));
+        let supervisor =
+            std::thread::spawn(move || run_search_threads(&job, &engine, &threads_state, &sender, &stored_games));
         Self { state, supervisor: Some(supervisor) }
     }
 
@@ -84,6 +91,7 @@ fn run_search_threads<G: Game>(
     engine: &Engine,
     state: &PlayState,
     sender: &GameSender<G>,
+    stored_games: &ReanalysisQueue<G>,
 ) -> Result<(), SelfPlayError> {
     job.check()?;
     let pool = rayon::ThreadPoolBuilder::new()
@@ -93,7 +101,7 @@ fn run_search_threads<G: Game>(
         .map_err(|error| SelfPlayError::Thread(error.to_string()))?;
 
     let results = pool.broadcast(|_| {
-        let thread = SearchThread { job, state, sender };
+        let thread = SearchThread { job, state, sender, stored_games };
         let result = state.signal.run_as_busy(|| EvaluatorError::catching(|| thread.run(engine)));
         if result.is_err() {
             state.signal.stop();

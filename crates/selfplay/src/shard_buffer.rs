@@ -35,6 +35,11 @@ impl<G: Game> ShardBuffer<G> {
         self.shard.games.push(record);
     }
 
+    /// The number of games that it holds.
+    pub fn len(&self) -> usize {
+        self.shard.games.len()
+    }
+
     pub fn is_empty(&self) -> bool {
         self.shard.games.is_empty()
     }

@@ -7,13 +7,14 @@ use std::time::{Duration, Instant};
 
 use crossbeam::channel::{RecvTimeoutError, Sender};
 use evaluator::{Engine, Model};
-use game_rules::{Game, ModelVersion};
+use game_rules::{Game, ModelVersion, seeded};
 use replay::{Item, Process, ReplayError, RunStatus, RunStore, ShardWriter, WorkerReport};
 
 use crate::Job;
 use crate::game_channel::GameReceiver;
 use crate::play_state::PlayState;
 use crate::rates::RateMeter;
+use crate::reanalysis::ReanalysisQueue;
 use crate::shard_buffer::ShardBuffer;
 use crate::worker_status::SharedWorkerStatus;
 
@@ -33,6 +34,7 @@ pub(crate) struct StoreSync<G: Game> {
     engine: Arc<Engine>,
     play: Arc<PlayState>,
     buffer: ShardBuffer<G>,
+    stored_games: ReanalysisQueue<G>,
     /// It is signalled after each shard, and closes when the worker ends.
     shard_stored: Sender<()>,
     rate_meter: RateMeter,
@@ -51,6 +53,7 @@ impl<G: Game> StoreSync<G> {
         engine: Arc<Engine>,
         play: Arc<PlayState>,
         shard_stored: Sender<()>,
+        stored_games: ReanalysisQueue<G>,
     ) -> Self {
         let mut report = WorkerReport::default();
         report.worker = writer.worker();
@@ -67,6 +70,7 @@ impl<G: Game> StoreSync<G> {
             engine,
             play,
             buffer: ShardBuffer::new(),
+            stored_games,
             shard_stored,
             rate_meter,
             run_status: None,
@@ -123,7 +127,10 @@ impl<G: Game> StoreSync<G> {
         if self.buffer.is_empty() {
             return Ok(());
         }
+        let games = self.buffer.len();
         self.buffer.write_to(&mut self.writer)?;
+        let mut random = seeded(&[self.job.seed, self.buffer.games_seen()]);
+        self.stored_games.top_up(games, &self.store, &self.job, &mut random)?;
         self.worker_status.lock().report.games = self.buffer.games_seen();
         if self.job.lockstep {
             self.play.signal.pause();

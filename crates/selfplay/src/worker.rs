@@ -11,6 +11,7 @@ use game_rules::{Game, seeded};
 use replay::{ReplayError, RunStore, ShardWriter};
 
 use crate::game_channel::game_channel;
+use crate::reanalysis::ReanalysisQueue;
 use crate::store_sync::StoreSync;
 use crate::worker_status::SharedWorkerStatus;
 use crate::{Job, SelfPlay, SelfPlayError};
@@ -39,10 +40,11 @@ impl Worker {
         // worth of games are waiting.
         let capacity = job.config.shard_samples.clamp(MIN_QUEUED_GAMES, MAX_QUEUED_GAMES);
         let (game_sender, game_receiver) = game_channel(capacity, job.lockstep);
-        let play = SelfPlay::start_with_sender(job.clone(), engine.clone(), game_sender);
+        let stored_games = ReanalysisQueue::new();
+        let play = SelfPlay::start_with_sender(job.clone(), engine.clone(), game_sender, stored_games.clone());
 
         let (shard_sender, shard_stored) = bounded(1);
-        let sync = StoreSync::new(store, writer, job, engine, play.state.clone(), shard_sender);
+        let sync = StoreSync::new(store, writer, job, engine, play.state.clone(), shard_sender, stored_games);
         let status = sync.worker_status.clone();
         let play_state = play.state.clone();
         let store_thread = std::thread::spawn(move || {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use encoding::Encoder;
 use game_rules::Game;
-use network::{Architecture, Device};
+use network::{Architecture, Device, ModelFile};
 use replay::WindowConfig;
 
 use crate::{Retention, TrainerError, TrainingConfig};
@@ -19,6 +19,9 @@ pub struct Course<G: Game> {
     pub encoder: Arc<dyn Encoder<G>>,
     /// The network's kind and size.
     pub architecture: Architecture,
+    /// The model whose weights a new run starts from, in place of random ones. Its network must be able to
+    /// [grow](ModelFile::grow) into this one.
+    pub start_from: Option<Arc<ModelFile>>,
     /// The optimiser's settings.
     pub training: TrainingConfig,
     /// The replay window, which decides which samples are trained on.
@@ -41,6 +44,7 @@ impl<G: Game> Course<G> {
         Self {
             encoder,
             architecture,
+            start_from: None,
             training: TrainingConfig::default(),
             window: WindowConfig::default(),
             retention: Retention::default(),

@@ -103,4 +103,19 @@ impl Examples {
     pub fn features(&self) -> &[i8] {
         self.batch.features()
     }
+
+    /// The positions, with the policy indices of their legal moves.
+    pub fn batch(&self) -> &Batch {
+        &self.batch
+    }
+
+    /// The target probability of each legal move, row after row.
+    pub fn policy_targets(&self) -> &[f32] {
+        &self.policy
+    }
+
+    /// Each row's [`Spec::trained_outputs`] targets, and their weights. A target that is unknown has a weight of 0.
+    pub fn value_targets(&self) -> (&[f32], &[f32]) {
+        (&self.values, &self.value_weights)
+    }
 }

@@ -53,3 +53,4 @@ pub use examples::Examples;
 pub use learner::Learner;
 pub use loss::Losses;
 pub use optimiser::{Optimiser, Timing};
+pub use sampler::Sampler;

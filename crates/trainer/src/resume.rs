@@ -13,12 +13,12 @@ pub(crate) struct StartingPoint {
     pub warnings: Vec<String>,
 }
 
-/// Finds the newest sound checkpoint. Failing that, it starts anew from the newest sound model, or from untrained
+/// Finds the newest sound checkpoint. Failing that, it starts anew from the newest sound model, or from the first
 /// weights if the run has neither. The damaged files that it passes over are set aside, each with a warning.
 pub(crate) fn find_starting_point(
     store: &RunStore,
     network: &Network,
-    seed: u64,
+    first_weights: impl FnOnce() -> Result<Vec<f32>, TrainerError>,
 ) -> Result<StartingPoint, TrainerError> {
     let unusable = |item: Item, cause: String| TrainerError::Unusable { file: store.address_of(item), cause };
     let checkpoints = store.checkpoints()?.into_iter().rev().map(Item::Checkpoint);
@@ -46,7 +46,7 @@ pub(crate) fn find_starting_point(
         let cause = "it is damaged, and so is every other checkpoint and model of the run";
         return Err(unusable(newest, cause.to_owned()));
     }
-    let checkpoint = Checkpoint::fresh(network.clone(), network.initial_weights(seed));
+    let checkpoint = Checkpoint::fresh(network.clone(), first_weights()?);
     Ok(StartingPoint { checkpoint, warnings: Vec::new() })
 }
 

@@ -13,20 +13,31 @@ use crate::{Examples, TrainingConfig};
 /// Draws samples from a window and encodes each under a random symmetry.
 ///
 /// It holds a snapshot of the window, so that other threads can draw while the learner takes in more games.
-pub(crate) struct Sampler<G: Game> {
-    pub encoder: Arc<dyn Encoder<G>>,
-    pub spec: Spec,
-    pub window: Window<G>,
+pub struct Sampler<G: Game> {
+    pub(crate) encoder: Arc<dyn Encoder<G>>,
+    pub(crate) spec: Spec,
+    pub(crate) window: Window<G>,
 }
 
 impl<G: Game> Sampler<G> {
+    /// A sampler of this window.
+    pub fn new(encoder: Arc<dyn Encoder<G>>, window: Window<G>) -> Self {
+        Self { spec: encoder.spec(), encoder, window }
+    }
+
     /// Draws `rows` examples, or none if the split is empty.
     pub fn draw(&self, split: Split, rows: usize, random: &mut Random) -> Examples {
         self.draw_with_turns(split, 0..0, rows, random)
     }
 
     /// The same, but it starts with the training samples that have these `turns`, as far as they are in the window.
-    pub fn draw_with_turns(&self, split: Split, mut turns: Range<u64>, rows: usize, random: &mut Random) -> Examples {
+    pub(crate) fn draw_with_turns(
+        &self,
+        split: Split,
+        mut turns: Range<u64>,
+        rows: usize,
+        random: &mut Random,
+    ) -> Examples {
         let mut examples = Examples::new(&self.spec);
         for _ in 0..rows {
             let in_turn = turns.next().and_then(|turn| self.window.sample_in_turn(turn));

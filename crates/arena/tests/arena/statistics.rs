@@ -149,3 +149,15 @@ fn clean_sweep_has_a_finite_rating_and_a_stranger_has_none() {
     assert!((800.0..1300.0).contains(&rating.strength) && rating.interval[0] > 0.0, "{rating:?}");
     assert_eq!(fit_ratings(3, &[sweep], Scoring::WinLoss), None);
 }
+
+#[test]
+fn means_over_seeds_have_students_and_welchs_intervals() {
+    let half_width = |mean: arena::Mean| mean.interval.map(|[low, high]| ((high - low) * 50.0).round() / 100.0);
+    // The standard error is 10 / sqrt(3), and the quantile for two degrees of freedom is 4.303.
+    let mean = arena::Mean::of(&[10.0, 20.0, 30.0]);
+    assert_eq!((mean.value, half_width(mean)), (20.0, Some(24.84)));
+    // Equal spreads give four degrees of freedom, whose quantile is 2.776.
+    let difference = arena::Mean::difference(&[15.0, 25.0, 35.0], &[10.0, 20.0, 30.0]);
+    assert_eq!((difference.value, half_width(difference)), (5.0, Some(22.67)));
+    assert_eq!(arena::Mean::difference(&[15.0], &[10.0, 20.0]).interval, None);
+}

@@ -1,6 +1,7 @@
 //! The command line.
 
 mod cluster;
+mod experiment;
 mod matches;
 mod models;
 mod numbers;
@@ -17,6 +18,7 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 
 pub(crate) use self::cluster::{Gpus, Plan, Worker};
+pub(crate) use self::experiment::Experiment;
 pub(crate) use self::matches::{Book, Match, MatchFiles, Rate, Tournament, Tune};
 pub(crate) use self::models::{Advise, Export, Inspect, Play};
 pub(crate) use self::numbers::move_time;
@@ -64,6 +66,11 @@ pub(crate) enum Command {
     /// Submits a trainer and workers to Slurm, or changes the number of workers
     #[command(after_help = "Example: tabula slurm chess --run /shared/runs/chess --minutes 600 --workers 16 --gpus 1")]
     Slurm(Slurm),
+    /// Trains each combination of some settings with several seeds, and says which differences are more than noise
+    #[command(
+        after_help = "Example: tabula experiment connect-four --vary search.simulations=16,64 --minutes 2 --out sims"
+    )]
+    Experiment(Experiment),
     /// Works out the workers that keep a trainer fed, and a run's time and disk
     #[command(
         after_help = "Example: tabula plan --sample-seconds 0.492 --batch-size 64 --epochs 40 --batch-seconds 0.0019"

@@ -5,7 +5,8 @@ use clap::{Args, value_parser};
 use super::train::Train;
 
 /// The flags of `slurm` that only a new trainer heeds.
-const TRAINER_FLAGS: [&str; 9] = [
+const TRAINER_FLAGS: [&str; 10] = [
+    "from",
     "minutes",
     "iterations",
     "games_per_iter",
@@ -82,7 +83,7 @@ pub(crate) fn directive(text: &str) -> Result<String, &'static str> {
     Ok(text.to_owned())
 }
 
-fn sbatch_option(text: &str) -> Result<String, &'static str> {
+pub(super) fn sbatch_option(text: &str) -> Result<String, &'static str> {
     let name = text.split('=').next().and_then(|name| name.strip_prefix("--")).unwrap_or_default();
     if name.is_empty() || !name.chars().all(|c| c.is_ascii_alphanumeric() || c == '-') {
         return Err("expected --NAME or --NAME=VALUE");
@@ -95,7 +96,7 @@ fn sbatch_option(text: &str) -> Result<String, &'static str> {
 }
 
 /// Slurm sends its warning up to two minutes before the limit, so a shorter job would only ever be queued again.
-fn time_limit(text: &str) -> Result<String, &'static str> {
+pub(super) fn time_limit(text: &str) -> Result<String, &'static str> {
     match limit_in_minutes(text) {
         Some(minutes) if minutes >= 3.0 => Ok(text.to_owned()),
         _ => Err("expected 3 minutes or more, as MINUTES, HH:MM:SS or DAYS-HH:MM:SS"),

@@ -25,6 +25,9 @@ pub(crate) struct Train {
     /// The house rules, in a game that has them: a named set such as oh_hell, or a RON file
     #[arg(long, value_name = "NAME_OR_FILE")]
     pub rules: Option<String>,
+    /// Start a new run from this model's weights, or if its network cannot hold them, from this run's games
+    #[arg(long, value_name = "MODEL_OR_RUN")]
+    pub from: Option<String>,
     /// The budget in wall time
     #[arg(long, allow_negative_numbers = true, value_parser = finite)]
     pub minutes: Option<f64>,
@@ -49,6 +52,7 @@ impl Train {
     pub fn words(&self) -> Vec<String> {
         let flags = [
             self.rules.as_ref().map(|rules| format!("--rules={rules}")),
+            self.from.as_ref().map(|from| format!("--from={from}")),
             self.minutes.map(|minutes| format!("--minutes={minutes}")),
             self.iterations.map(|iterations| format!("--iterations={iterations}")),
             self.games_per_iter.map(|games| format!("--games-per-iter={games}")),
@@ -87,6 +91,12 @@ impl Train {
                 return Err(UsageError::of(format!("{flag} and --set {path} disagree; give one of them")));
             }
             layers.push(Layer::of(path, value));
+        }
+        if let Some(from) = &self.from {
+            if layers.iter().any(|layer| layer.sets("from")) {
+                return Err(UsageError::of("give only one of --from and --set from"));
+            }
+            layers.push(Layer::of("from", from));
         }
         Ok(layers)
     }

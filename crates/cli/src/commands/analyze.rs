@@ -6,10 +6,9 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, ensure};
 use arena::MctsPlayer;
 use game_rules::{Notation, Seat, Status};
-use games::{Analysis, MoveAnalysis, Registration, View, parse_turn};
+use games::{Analysis, Registration, View, parse_turn};
 use mcts::Decision;
-use pipeline::metrics::rounded;
-use pipeline::{Layer, LoadedModel};
+use pipeline::{Layer, LoadedModel, analysis_json};
 use serde_json::{Value, json};
 
 use super::move_table::move_table;
@@ -148,21 +147,9 @@ fn print_invalid(line: u64, error: &str, json: bool) -> io::Result<()> {
 }
 
 fn answer_json<G: Notation>(state: &G, decision: &Decision<G::Move>, warning: Option<String>) -> Value {
-    let analysis = Analysis::new(state, decision);
-    let move_json = |analysed: &MoveAnalysis| {
-        json!({
-            "move": analysed.text,
-            "prior": rounded(analysed.prior, 6),
-            "visits": analysed.visits,
-            "value": analysed.value.map(|value| rounded(value, 4)),
-            "proven": analysed.proven,
-        })
-    };
-    let mut answer = json!({ "best": analysis.best, "moves": analysis.moves.iter().map(move_json).collect::<Value>() });
-    if let Some(warning) = warning {
-        answer["warning"] = warning.into();
-    }
-    answer
+    let mut analysis = Analysis::new(state, decision);
+    analysis.warning = warning;
+    analysis_json(&analysis)
 }
 
 fn answer_text<G: Notation>(view: &dyn View<G>, line: u64, state: &G, decision: &Decision<G::Move>) -> String {

@@ -5,13 +5,14 @@ use arena::{Outcome, Sprt};
 use game_rules::{Notation, Scoring};
 use games::Registration;
 use pipeline::metrics::rounded;
+use pipeline::outcome_json;
 use serde_json::{Value, json};
 
 use super::match_runner::{MatchResult, MatchRunner, NamedPlayer, SURE_WIN};
 use crate::arguments::Match;
 use crate::error::UsageError;
 use crate::interruption::Interruptible;
-use crate::outcome::{interval_text, outcome_json, outcome_text};
+use crate::outcome::{interval_text, outcome_text};
 use crate::output::{grouped, log, print};
 use crate::play_settings::{Overrides, PlaySettings};
 use crate::players::{PlayerSpec, effort_of, search_of, simulations_of};

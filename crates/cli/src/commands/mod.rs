@@ -4,6 +4,7 @@ mod analyze;
 pub(crate) mod backend_for;
 mod balance;
 mod doctor;
+pub(crate) mod experiment;
 mod export;
 mod grade;
 mod import;

@@ -5,8 +5,8 @@ use arena::{Match, Outcome, Pace, Pairing, Player, Rating, fit_ratings, rating_a
 use game_rules::rand::seq::SliceRandom;
 use game_rules::{Game, Notation, Scoring, seeded};
 use games::Registration;
-use pipeline::LoadedModel;
 use pipeline::metrics::rounded;
+use pipeline::{LoadedModel, outcome_json};
 use serde_json::json;
 
 use super::match_runner::{MatchResult, MatchRunner, NamedPlayer};
@@ -14,7 +14,7 @@ use crate::arguments::Rate;
 use crate::error::UsageError;
 use crate::interruption::Interruptible;
 use crate::ladder::{Ladder, Rung};
-use crate::outcome::{outcome_json, outcome_text};
+use crate::outcome::outcome_text;
 use crate::output::{counted, grouped, log, print, warn};
 use crate::play_settings::{OPENINGS, Overrides, PlaySettings};
 use crate::players::{PlayerSpec, effort_of, simulations_of};

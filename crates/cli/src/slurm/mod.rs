@@ -1,5 +1,6 @@
 //! Talks to Slurm.
 
+pub(crate) mod batch_script;
 pub(crate) mod client;
 mod queue;
 

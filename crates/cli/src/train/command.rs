@@ -43,13 +43,7 @@ pub(crate) fn training<'a, G: Game>(
     source: RunSource,
     arguments: &Train,
 ) -> Result<Training<'a, G>> {
-    let mut training = Training::new(game, source.address).opened(source.store).layers(arguments.changes_for(game)?);
-    if let Some(preset) = source.preset {
-        training = training.preset(preset);
-    }
-    if let Some(file) = source.file {
-        training = training.file(file);
-    }
+    let mut training = source.into_training(game).layers(arguments.changes_for(game)?);
     if let Some(device) = &arguments.settings.device {
         training = training.device(device);
     }

@@ -2,13 +2,13 @@
 
 use game_rules::Scoring;
 use pipeline::metrics::rounded;
-use pipeline::{Ending, GateResult, Iteration, Measurements, OpponentResult, Summary};
+use pipeline::{Ending, GateResult, Iteration, Measurements, OpponentResult, Summary, outcome_json};
 use replay::RunStatus;
 use serde_json::{Value, json};
 use trainer::Losses;
 
 use super::wording::{device_json, device_lines};
-use crate::outcome::{outcome_json, outcome_text};
+use crate::outcome::outcome_text;
 use crate::output::grouped;
 use crate::shell::{invocation, quoted};
 

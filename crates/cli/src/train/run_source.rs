@@ -3,14 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use pipeline::Layer;
+use game_rules::Game;
+use games::Registration;
 use pipeline::runs::find_run;
+use pipeline::{Layer, Training};
 use replay::RunStore;
 
 use crate::arguments::Train;
 use crate::catalog::Catalog;
 use crate::error::UsageError;
 
+#[derive(Clone)]
 pub(crate) struct RunSource {
     pub game: String,
     pub address: PathBuf,
@@ -25,6 +28,11 @@ pub(crate) struct RunSource {
 impl RunSource {
     /// The game is that of the preset or the file, or else that of the run, or else the program's first.
     pub fn find(catalog: &Catalog, arguments: &Train) -> Result<Self> {
+        Self::for_run(catalog, arguments, arguments.run.clone())
+    }
+
+    /// The same for the run at `address`, whatever `--run` says.
+    pub fn for_run(catalog: &Catalog, arguments: &Train, address: Option<PathBuf>) -> Result<Self> {
         let default = *catalog.presets().first().context("no game is registered")?;
         let mut named_game = None;
         let mut preset = None;
@@ -52,7 +60,7 @@ impl RunSource {
             folder_name.push("-");
             folder_name.push(Path::new(rules).file_stem().unwrap_or_default());
         }
-        let address = arguments.run.clone().unwrap_or_else(|| Path::new("runs").join(folder_name));
+        let address = address.unwrap_or_else(|| Path::new("runs").join(folder_name));
         let store = find_run(&address, named_game)?;
         let game = match (named_game.or(store.as_ref().map(RunStore::game)), &arguments.source) {
             (Some(game), _) => game.to_owned(),
@@ -62,6 +70,18 @@ impl RunSource {
             }
         };
         Ok(Self { game, address, store, preset, file })
+    }
+
+    /// Training in this run, from this preset or file.
+    pub fn into_training<G: Game>(self, game: &Registration<G>) -> Training<'_, G> {
+        let mut training = Training::new(game, self.address).opened(self.store);
+        if let Some(preset) = self.preset {
+            training = training.preset(preset);
+        }
+        if let Some(file) = self.file {
+            training = training.file(file);
+        }
+        training
     }
 }
 

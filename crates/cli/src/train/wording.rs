@@ -27,7 +27,7 @@ fn larger_network_text(networks: &LargerNetwork) -> String {
     let larger_weights = grouped(networks.larger_weights as f64);
     format!(
         "The run keeps its network, {network} of {weights} weights. A new run of this length on {device} would get \
-         {larger} of {larger_weights}: `{} train {preset} --minutes {minutes} --run NEW`.",
+         {larger} of {larger_weights}: `{} train {preset} --minutes {minutes} --from RUN --run NEW`.",
         invocation(),
     )
 }

@@ -4,6 +4,7 @@ mod architectures;
 mod devices;
 mod encoders;
 mod evaluators;
+mod growth;
 mod model_files;
 mod models;
 mod spiking;

@@ -92,6 +92,7 @@ impl<S: Clone + Default + Serialize> Config<S> {
         InvalidSetting::check("strength.simulations", strength.simulations, 0..=mcts::MAX_SIMULATIONS)?;
         InvalidSetting::check("strength.games", strength.games, 0..=1_000_000)?;
         InvalidSetting::check("strength.final_games", strength.final_games, 0..=1_000_000)?;
+        InvalidSetting::check("store.models_per_budget", self.store.models_per_budget, 1..=1000)?;
         InvalidSetting::check("store.patience_seconds", self.store.patience_seconds, 0.0..=1e7)?;
         InvalidSetting::check("store.publish_seconds", self.store.publish_seconds, 0.0..=1e7)?;
         InvalidSetting::check("gate.games", self.gate.games, 0..=1_000_000)?;

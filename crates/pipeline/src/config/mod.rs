@@ -4,6 +4,7 @@ mod changes;
 mod check;
 mod comments;
 mod device;
+mod idle_settings;
 mod layer;
 mod merge;
 mod outline;

@@ -33,6 +33,9 @@ pub struct Config<S> {
     pub iterations: u64,
     /// The games in an iteration, which ends with a kept model and a summary line.
     pub games_per_iteration: u64,
+    /// What the run starts from in place of random weights: a model file, another run, or the game's name for its
+    /// built-in model. If this run's network cannot hold those weights, it first learns from the other run's games.
+    pub from: String,
     /// A model to train against in place of self-play: a model file, a run, or the game's name for its built-in model.
     /// It plays its policy's best move in every seat but one. If this is empty, the learner has all seats.
     pub opponent: String,
@@ -120,6 +123,8 @@ pub struct StoreConfig {
     pub keep_checkpoints: bool,
     /// Whether to keep every iteration's model. Otherwise the last 16 stay, and ever fewer of the older ones.
     pub keep_models: bool,
+    /// The budget is divided into this many equal parts, and the model at the end of each is kept too.
+    pub models_per_budget: u32,
     /// The least time between models for workers. With 0 it is up to 60 s in a bucket. In a folder it is then no time,
     /// or up to 10 s while the trainer's own process is the only one that plays.
     pub publish_seconds: f64,
@@ -157,6 +162,7 @@ impl<S: Default> Config<S> {
             minutes: 3.0,
             iterations: 0,
             games_per_iteration: 10_000,
+            from: String::new(),
             opponent: String::new(),
             rules: S::default(),
             network: Architecture::new(Body::Mlp, 2, 128),
@@ -186,6 +192,7 @@ impl<S: Default> Config<S> {
                 keep_shards: false,
                 keep_checkpoints: false,
                 keep_models: false,
+                models_per_budget: 1,
                 publish_seconds: 0.0,
                 patience_seconds: StoreConfig::DEFAULT_PATIENCE_SECONDS,
             },

@@ -9,6 +9,7 @@ use super::layer::Layer;
 use super::merge::to_json;
 use super::settings::Config;
 use crate::error::{PipelineError, Result};
+use crate::runs::has_weights;
 
 const FORMAT: u32 = 1;
 const HEADER_START: &str = "// Tabula configuration, format ";
@@ -87,6 +88,5 @@ fn revision_in_use(store: &RunStore) -> Result<Option<u32>> {
     if let Ok(Some(status)) = store.status() {
         return Ok(Some(status.config_revision));
     }
-    let is_trained = !store.models()?.is_empty() || !store.checkpoints()?.is_empty();
-    Ok(is_trained.then_some(0))
+    Ok(has_weights(store)?.then_some(0))
 }

@@ -101,6 +101,13 @@ impl<S: Clone + Default> Config<S> {
         new_match
     }
 
+    /// A match of at least `games`, in which the player has every seat equally often.
+    pub fn balanced_match<G: Game<Setup = S>>(&self, games: u64, device: Device) -> Match<G> {
+        let mut balanced = self.new_match(device);
+        balanced.games = games.next_multiple_of(balanced.seats() as u64);
+        balanced
+    }
+
     /// What the learner needs.
     pub fn course<G: Game>(&self, encoder: Arc<dyn Encoder<G>>, device: Device) -> Course<G>
     where

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use game_rules::Scoring;
+use game_rules::{ModelVersion, Scoring};
 use serde::{Deserialize, Serialize};
 use trainer::Losses;
 
@@ -21,6 +21,8 @@ pub struct Point {
     pub games: u64,
     /// Their samples.
     pub samples: u64,
+    /// The model that was kept at this moment, because training or a part of its budget had ended.
+    pub kept_model: Option<ModelVersion>,
     /// The share of the budget that is spent.
     pub progress: f64,
     /// The time that the rest of the budget will take at the pace so far.

@@ -14,7 +14,7 @@ use super::resolved_config::{Request, ResolvedConfig};
 use super::session::Session;
 use crate::actors::{check_devices, load_opponent};
 use crate::cancel::CancelToken;
-use crate::config::{Layer, TorchNeed};
+use crate::config::{Config, Layer, TorchNeed};
 use crate::error::{PipelineError, Result};
 use crate::event::{Event, Summary};
 use crate::event_channel::{EventSender, run_with_events};
@@ -71,6 +71,12 @@ impl<'a, G: Game> Training<'a, G> {
     pub fn file(mut self, settings: Layer) -> Self {
         self.request.file = Some(settings);
         self
+    }
+
+    /// Starts a new run from a model file, another run, or the game's name for its built-in model. It is the setting
+    /// [`from`](Config::from).
+    pub fn start_from(self, model: impl AsRef<Path>) -> Self {
+        self.layers([Layer::of("from", model.as_ref().to_string_lossy())])
     }
 
     /// Changes one setting, such as `search.simulations`. The value is written as in RON, but text needs no quotes.
@@ -136,11 +142,17 @@ impl<'a, G: Game> Training<'a, G> {
         Ok(self.resolve(store.as_ref())?.remarks)
     }
 
-    /// What the training needs libtorch for, if anything. It writes nothing, and answers alike in every build.
-    pub fn torch_need(&self) -> Result<Option<TorchNeed>> {
+    /// The settings and the device that it would train with. It writes nothing, and answers alike in every build.
+    pub fn config(&self) -> Result<(Config<G::Setup>, Device)> {
         let store = self.find_run()?;
-        let resolved = ResolvedConfig::new(self.game, store.as_ref(), &self.request)?;
-        Ok(resolved.config.torch_need_to_train(resolved.device))
+        let resolved = ResolvedConfig::new(self.game, &self.address, store.as_ref(), &self.request)?;
+        Ok((resolved.config, resolved.device))
+    }
+
+    /// What the training needs libtorch for, if anything.
+    pub fn torch_need(&self) -> Result<Option<TorchNeed>> {
+        let (config, device) = self.config()?;
+        Ok(config.torch_need_to_train(device))
     }
 
     /// Trains until the budget is spent, the token is cancelled or the run is stopped. Meanwhile it calls `on_event`
@@ -158,7 +170,7 @@ impl<'a, G: Game> Training<'a, G> {
 
     /// The run's configuration, if this build can train under it.
     fn resolve(&self, store: Option<&RunStore>) -> Result<ResolvedConfig<G::Setup>> {
-        let resolved = ResolvedConfig::new(self.game, store, &self.request)?;
+        let resolved = ResolvedConfig::new(self.game, &self.address, store, &self.request)?;
         TorchNeed::check(resolved.config.torch_need_to_train(resolved.device))?;
         // An opponent that cannot be read is refused before the run is made. Any warning is given when play starts.
         load_opponent(self.game, &resolved.config, &drop)?;

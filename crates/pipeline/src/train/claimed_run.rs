@@ -8,6 +8,7 @@ use network::Device;
 use replay::{Lease, RunStore};
 use serde::Serialize;
 
+use super::origin::Inheritance;
 use super::resolved_config::ResolvedConfig;
 use crate::cancel::CancelToken;
 use crate::config::Config;
@@ -21,6 +22,7 @@ pub(super) struct ClaimedRun<S> {
     pub store: RunStore,
     pub config: Config<S>,
     pub device: Device,
+    pub inheritance: Option<Inheritance>,
     pub cancel: CancelToken,
     pub events: EventSender,
     revision: u32,
@@ -53,6 +55,7 @@ impl<S: Serialize> ClaimedRun<S> {
             ),
             config: resolved.config,
             device: resolved.device,
+            inheritance: resolved.inheritance,
             cancel: cancel.clone(),
             events: events.clone(),
             revision: resolved.revision,

@@ -3,10 +3,10 @@
 mod builder;
 mod claimed_run;
 mod gatekeeper;
-mod idle_settings;
 mod larger_network;
 mod local_actors;
 mod memory;
+mod origin;
 mod pace;
 mod publishing;
 mod recorder;

@@ -1,6 +1,6 @@
 //! Writes a run's metrics and its `training_stats.json` as it trains.
 
-use game_rules::{Game, Scoring};
+use game_rules::{Game, ModelVersion, Scoring};
 use replay::{RunStore, WorkerReport};
 use serde_json::json;
 use trainer::{Learner, Losses};
@@ -82,6 +82,11 @@ impl Recorder {
     pub fn set_losses(&mut self, training: Option<Losses>, held_out: Option<Losses>) {
         self.pending.loss = training.or(self.pending.loss);
         self.pending.held_out_loss = held_out.or(self.pending.held_out_loss);
+    }
+
+    /// Notes a model that has just been stored for good. A point should be recorded before the learner goes on.
+    pub fn set_kept_model(&mut self, version: ModelVersion) {
+        self.pending.kept_model = Some(version);
     }
 
     pub fn set_strength(&mut self, results: &[OpponentResult], scoring: Scoring) {

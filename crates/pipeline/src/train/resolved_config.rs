@@ -1,6 +1,7 @@
 //! Works out a run's configuration from what the run has stored and what the caller asks for.
 
 use std::cell::RefCell;
+use std::path::Path;
 
 use game_rules::Game;
 use games::Registration;
@@ -9,11 +10,12 @@ use replay::RunStore;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::idle_settings::why_idle;
 use super::larger_network::larger_network;
+use super::origin::{Inheritance, Origin};
 use crate::config::{Change, Config, Layer, choose_device};
 use crate::error::{PipelineError, Result};
 use crate::event::Event;
+use crate::runs::has_weights;
 
 /// The settings that the caller asks for.
 #[derive(Default)]
@@ -46,14 +48,17 @@ pub(super) struct ResolvedConfig<S> {
     pub revision: u32,
     /// The configuration without this machine's settings, if the run does not have that revision yet.
     pub unstored: Option<Config<S>>,
+    /// What the run is still to take over from the model or run that `from` names.
+    pub inheritance: Option<Inheritance>,
     /// How it differs from what the user might expect.
     pub remarks: Vec<Event>,
 }
 
 impl<S: Clone + Default + Serialize + DeserializeOwned> ResolvedConfig<S> {
-    /// `store` is the run, if it exists.
+    /// `store` is the run at `address`, if it exists.
     pub fn new<G: Game<Setup = S>>(
         game: &Registration<G>,
+        address: &Path,
         store: Option<&RunStore>,
         request: &Request,
     ) -> Result<Self> {
@@ -69,33 +74,34 @@ impl<S: Clone + Default + Serialize + DeserializeOwned> ResolvedConfig<S> {
             Some(stored) => (vec![stored], &single_changes),
             None => (preset.clone(), &file_and_changes),
         };
-        let lasting_layers = [&base[..], asked].concat();
-        let all_layers = [&lasting_layers[..], &request.machine].concat();
+        let mut lasting_layers = [&base[..], asked].concat();
         let device = match request.device {
             Some(device) => device,
-            None => choose_device_with_remarks(&all_layers, &mut remarks)?,
+            None => choose_device_with_remarks(&[&lasting_layers[..], &request.machine].concat(), &mut remarks)?,
         };
-        let lasting = Config::resolve(game, &lasting_layers, device)?;
-        let config = Config::resolve(game, &all_layers, device)?;
-        let changes = Config::resolve(game, &base, device)?.changes(&lasting);
+        let mut lasting = Config::resolve(game, &lasting_layers, device)?;
 
-        for change in changes.iter().filter(|change| any_sets(asked, &change.path)) {
-            let is_unused_time = change.path == "minutes" && is_resumed && config.iterations > 0;
-            let reason = if is_unused_time {
-                Some("the budget is in iterations")
-            } else {
-                why_idle::<G>(&config, device, &change.path)
-            };
-            if let Some(reason) = reason {
-                remarks.push(Event::Warning(format!("{} has no effect: {reason}", change.path)));
-            }
+        let is_trained = store.map_or(Ok(false), has_weights)?;
+        let origin = if is_trained { None } else { find_origin(game, &lasting.from, &mut remarks)? };
+        let leaves_network_open = !is_resumed && !any_sets(asked, "network") && !any_sets(asked, "encoder");
+        if let Some(origin) = origin.as_ref().filter(|_| leaves_network_open) {
+            lasting_layers.extend(origin.make_room(game, &lasting));
+            lasting = Config::resolve(game, &lasting_layers, device)?;
         }
-        if config.largest_window() < config.selfplay.shard_samples as u64 {
-            let loss = "so some samples of self-play leave the window before they are learnt from";
-            remarks.push(Event::Warning(format!("window.most is below selfplay.shard_samples, {loss}")));
+
+        let config = Config::resolve(game, &[&lasting_layers[..], &request.machine].concat(), device)?;
+        let changes = Config::resolve(game, &base, device)?.changes(&lasting);
+        let asked_changes = changes.iter().filter(|change| any_sets(asked, &change.path));
+        remarks.extend(warnings::<G>(&config, device, asked_changes, is_resumed));
+
+        let mut inheritance = None;
+        if let Some(origin) = origin {
+            let (inherited, remark) = origin.pass_on(game, &config, address)?;
+            inheritance = Some(inherited);
+            remarks.push(remark);
         }
         if !is_resumed {
-            return Ok(Self { config, device, revision, unstored: Some(lasting), remarks });
+            return Ok(Self { config, device, revision, unstored: Some(lasting), inheritance, remarks });
         }
 
         refuse_other_network(&changes)?;
@@ -109,10 +115,38 @@ impl<S: Clone + Default + Serialize + DeserializeOwned> ResolvedConfig<S> {
         remarks.extend(larger_network(game, &config, device)?.map(Event::LargerNetwork));
 
         if changes.is_empty() {
-            return Ok(Self { config, device, revision, unstored: None, remarks });
+            return Ok(Self { config, device, revision, unstored: None, inheritance, remarks });
         }
-        Ok(Self { config, device, revision: revision + 1, unstored: Some(lasting), remarks })
+        Ok(Self { config, device, revision: revision + 1, unstored: Some(lasting), inheritance, remarks })
     }
+}
+
+fn find_origin<G: Game>(game: &Registration<G>, from: &str, remarks: &mut Vec<Event>) -> Result<Option<Origin>> {
+    let remarks = RefCell::new(remarks);
+    Origin::find(game, from, &|warning| remarks.borrow_mut().push(Event::Warning(warning)))
+}
+
+/// Warns of each of the user's changes that has no effect, and of settings that do not go together.
+fn warnings<'a, G: Game>(
+    config: &Config<G::Setup>,
+    device: Device,
+    changes: impl Iterator<Item = &'a Change>,
+    is_resumed: bool,
+) -> Vec<Event> {
+    let mut warnings = Vec::new();
+    for Change { path, .. } in changes {
+        let is_unused_time = path == "minutes" && is_resumed && config.iterations > 0;
+        let reason =
+            if is_unused_time { Some("the budget is in iterations") } else { config.why_idle::<G>(device, path) };
+        if let Some(reason) = reason {
+            warnings.push(Event::Warning(format!("{path} has no effect: {reason}")));
+        }
+    }
+    if config.largest_window() < config.selfplay.shard_samples as u64 {
+        let loss = "so some samples of self-play leave the window before they are learnt from";
+        warnings.push(Event::Warning(format!("window.most is below selfplay.shard_samples, {loss}")));
+    }
+    warnings
 }
 
 fn any_sets(layers: &[Layer], path: &str) -> bool {
@@ -143,10 +177,14 @@ fn choose_device_with_remarks(layers: &[Layer], remarks: &mut Vec<Event>) -> Res
 
 fn refuse_other_network(changes: &[Change]) -> Result<()> {
     for Change { path, old, new } in changes {
-        if path == "encoder" || path.starts_with("network.") {
-            let rule = "a run keeps its encoder and architecture; start another with --run";
-            return Err(PipelineError::usage(format!("{path} cannot change from {old} to {new}: {rule}")));
-        }
+        let rule = match path.split('.').next() {
+            Some("encoder" | "network") => {
+                "a run keeps its encoder and architecture; start another with --run, and give it this one with --from"
+            }
+            Some("from") => "only a new run can start from another; name one with --run",
+            _ => continue,
+        };
+        return Err(PipelineError::usage(format!("{path} cannot change from {old} to {new}: {rule}")));
     }
     Ok(())
 }

@@ -61,6 +61,15 @@ impl RunStore {
         Ok(numbers.into_iter().map(id_of).collect())
     }
 
+    /// All stored shards, worker by worker, and each worker's from the oldest on.
+    pub fn all_shards(&self) -> Result<Vec<ShardId>, ReplayError> {
+        let mut shards = Vec::new();
+        for worker in self.workers()? {
+            shards.extend(self.shards(worker)?);
+        }
+        Ok(shards)
+    }
+
     /// The number of the newest trainer, if there has been one.
     pub(crate) fn last_trainer(&self) -> Result<Option<u32>, ReplayError> {
         Ok(self.numbers(Item::Trainer)?.last().copied())

@@ -117,3 +117,32 @@ fn device_that_fails_leaves_the_others_at_work() {
     assert_eq!(sound_report.games, pool.games());
     assert_eq!(stored_games::<ConnectFour>(&store, 1).len() as u64, pool.games());
 }
+
+#[test]
+fn reanalysis_searches_stored_games_again_with_the_current_model() {
+    let store = RunStore::in_memory();
+    let mut first_job = job(ConnectFourEncoder, Some(20));
+    first_job.config.opening_plies = 8;
+    run_to_end(Worker::start(store.clone(), first_job.clone(), engine()).unwrap()).unwrap();
+
+    let mut second_job = first_job;
+    second_job.games = Some(400);
+    second_job.games_per_iteration = 10;
+    second_job.config.reanalysis = 0.5;
+    let slow_device = Simulated::new(Duration::from_micros(20), Duration::ZERO);
+    let engine = engine_with(slow_device, EngineConfig::default());
+    engine.set_model(Model::new(ModelVersion(7), Arc::default()));
+    run_to_end(Worker::start(store.clone(), second_job, engine).unwrap()).unwrap();
+
+    let course = |game: &GameRecord<ConnectFour>| -> Vec<(u16, bool)> {
+        game.plies.iter().map(|ply| (ply.code, ply.is_sample())).collect()
+    };
+    let mut seen: HashSet<_> = stored_games(&store, 0).iter().map(course).collect();
+    let games = stored_games::<ConnectFour>(&store, 1);
+    let repeated: Vec<_> = games.iter().filter(|game| !seen.insert(course(game))).collect();
+    assert!((100..=210).contains(&repeated.len()), "{} of 400 games are reanalysed", repeated.len());
+    for game in repeated {
+        assert!(game.to_transcript().unwrap().result.is_some());
+        assert!(game.plies.iter().all(|ply| ply.model != Some(ModelVersion(0))));
+    }
+}

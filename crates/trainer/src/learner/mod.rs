@@ -65,7 +65,12 @@ impl<G: Game> Learner<G> {
         let last_model = store.models()?.pop();
         let network = Network::new(spec.clone(), course.architecture)?;
 
-        let StartingPoint { checkpoint, warnings } = find_starting_point(&store, &network, course.seed)?;
+        let first_weights = || match &course.start_from {
+            Some(model) if *model.network.spec() == spec => Ok(model.grow(course.architecture, course.seed)?.weights),
+            Some(_) => Err(TrainerError::Setting("the model to start from has another encoder".to_owned())),
+            None => Ok(network.initial_weights(course.seed)),
+        };
+        let StartingPoint { checkpoint, warnings } = find_starting_point(&store, &network, first_weights)?;
         let Checkpoint { state, adamw, .. } = checkpoint;
         let LearnerState { counters, cursors, pending_deletes, window: (evicted_samples, shards) } = state;
 

@@ -49,6 +49,11 @@ impl<G: Game> Learner<G> {
         self.store_model(Lifetime::Temporary)
     }
 
+    /// Stores a checkpoint, and the current weights as a model that is never deleted.
+    pub fn keep_model(&mut self) -> Result<Model, TrainerError> {
+        self.store_model_and_checkpoint(Lifetime::Permanent)
+    }
+
     /// Sets the measurements that the next status carries.
     pub fn set_pace(&mut self, pace: Pace) {
         self.counters.status.pace = pace;
@@ -83,7 +88,7 @@ impl<G: Game> Learner<G> {
     /// Leaves the run as it should stand while nothing trains. It stores a checkpoint and a permanent model of the
     /// current weights, and deletes the temporary models. The next start continues the budget, even if it is spent.
     pub fn suspend(&mut self) -> Result<Model, TrainerError> {
-        let model = self.store_model_and_checkpoint(Lifetime::Permanent)?;
+        let model = self.keep_model()?;
         self.checkpoints.prune_temporary_models(0)?;
         self.checkpoints.uploader.flush()?;
         Ok(model)

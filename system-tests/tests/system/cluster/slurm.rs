@@ -269,3 +269,17 @@ fn trainer_waits_for_queued_workers_and_ends_for_good_when_there_are_none() {
     assert_contains(&trainer_log(), "no worker has been at work");
     assert_sound(&sandbox, "r");
 }
+
+#[test]
+fn experiment_trains_as_an_array_and_is_then_rated() {
+    let Some((mut cluster, sandbox)) = Cluster::open() else { return };
+    let flags = format!("{} --iterations 1 --seeds 2 --out e", crate::experiment::BRIEF);
+    let submitted = sandbox.ok(&format!("experiment {flags} --slurm --json")).first_json();
+    for job in ["training_job", "rating_job"] {
+        cluster.track(text(&submitted[job]));
+    }
+    until("the experiment's results", || sandbox.path("e/models.csv").exists());
+    assert_eq!(sandbox.read_text("e/models.csv").lines().count(), 5);
+    let rating_log = sandbox.read_text(&format!("e/logs/tabula-experiment-{}.log", text(&submitted["rating_job"])));
+    assert_lacks(&rating_log, "Training");
+}

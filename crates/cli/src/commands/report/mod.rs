@@ -1,6 +1,5 @@
 //! `tabula report`: runs side by side on one page that needs nothing else.
 
-mod chart;
 mod games;
 mod page;
 mod run;

@@ -1,54 +1,37 @@
-//! The page. Users' text goes only into elements, escaped, and never into its script or its attributes.
+//! The page of a report.
 
-use pipeline::metrics::{Curve, curves, troubles};
+use pipeline::metrics::{curves, troubles};
 
-use super::chart::chart;
 use super::games::{Frame, Frames};
 use super::run::RunReport;
+use crate::html::{Across, Line, chart, document, document_kind, escaped, label};
 use crate::output::{figure, grouped};
 use crate::output_file::FileKind;
 
-/// The style sheet has this many colours for runs, which then repeat.
-const COLOURS: usize = 6;
+const TITLE: &str = "Tabula report";
 
 /// A page that [`page`] wrote.
 pub(super) fn kind() -> FileKind {
-    FileKind::new("a report of Tabula's", |head| {
-        let text = game_rules::text::decode(head);
-        text.starts_with("<!doctype html>") && text.contains("<title>Tabula report</title>")
-    })
-}
-
-fn escaped(text: &str) -> String {
-    text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
-}
-
-/// A run's name after a dot of its colour.
-fn run_label(index: usize, run: &RunReport) -> String {
-    format!(r#"<i class="run{}"></i>{}"#, index % COLOURS, escaped(&run.name))
+    document_kind("a report of Tabula's", TITLE)
 }
 
 pub(super) fn page(runs: &[RunReport]) -> String {
     let mut summaries = String::new();
     let mut games = String::new();
     for (index, run) in runs.iter().enumerate() {
-        let label = run_label(index, run);
+        let label = label(index, &run.name);
         summaries += &summary(&label, run);
         for game in &run.games {
             games += &game_viewer(&label, game);
         }
     }
-    format!(
-        "<!doctype html>\n<html lang=\"en\"><meta charset=\"utf-8\"><meta name=\"viewport\" content=\"width=device-width\">\n\
-         <title>Tabula report</title><style>{}</style>\n<h1>Tabula report</h1>\n<div class=\"cards\">{}</div>\n\
-         <h2>Over wall time</h2><div class=\"cards\">{}</div>\n<h2>Games of self-play</h2><div class=\"cards\">{}</div>\n\
-         <script>{}</script></html>\n",
-        include_str!("page.css"),
-        summaries,
+    let body = format!(
+        "<div class=\"cards\">{summaries}</div>\n<h2>Over wall time</h2><div class=\"cards\">{}</div>\n\
+         <h2>Games of self-play</h2><div class=\"cards\">{games}</div>\n<script>{}</script>",
         charts(runs),
-        games,
         include_str!("page.js"),
-    )
+    );
+    document(TITLE, &body)
 }
 
 fn summary(label: &str, run: &RunReport) -> String {
@@ -73,13 +56,13 @@ fn summary(label: &str, run: &RunReport) -> String {
 
 /// A chart for each metric, with a curve for each run that has it.
 fn charts(runs: &[RunReport]) -> String {
-    let mut metrics: Vec<(String, Vec<(usize, Curve)>)> = Vec::new();
+    let mut metrics: Vec<(String, Vec<Line>)> = Vec::new();
     for (index, run) in runs.iter().enumerate() {
-        let colour = index % COLOURS;
         for curve in curves(&run.points) {
+            let line = Line { number: index, range: curve.range(), points: curve.points, intervals: Vec::new() };
             match metrics.iter().position(|(name, _)| *name == curve.name) {
-                Some(metric) => metrics[metric].1.push((colour, curve)),
-                None => metrics.push((curve.name.clone(), vec![(colour, curve)])),
+                Some(metric) => metrics[metric].1.push(line),
+                None => metrics.push((curve.name, vec![line])),
             }
         }
     }
@@ -90,8 +73,8 @@ fn charts(runs: &[RunReport]) -> String {
     // The measures of strength, such as "Elo against greedy", come first.
     metrics.sort_by_key(|(name, _)| !name.contains(" against "));
     let mut html = String::new();
-    for (name, curves) in &metrics {
-        html += &format!("<section><h3>{}</h3>{}</section>\n", escaped(name), chart(curves));
+    for (name, lines) in &metrics {
+        html += &format!("<section><h3>{}</h3>{}</section>\n", escaped(name), chart(lines, Across::Seconds));
     }
     html
 }

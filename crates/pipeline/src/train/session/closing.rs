@@ -45,20 +45,22 @@ impl<G: Game> Session<'_, G> {
         played?;
 
         self.measure_losses(4 * HELD_OUT_SAMPLES)?;
+        self.recorder.set_kept_model(model.version);
         self.engine.set_model(model);
         let owes_gate_match = is_stopped && self.learner.challenger()?.is_some();
         let strength = if is_spent && !owes_gate_match { self.strength.final_check(&mut self.stop)? } else { None };
         let ending = if strength.is_some() { Ending::Finished } else { Ending::Interrupted };
-        if ending == Ending::Finished {
-            self.learner.finish_budget()?;
-            self.warn_of_what_was_not_learnt(has_unlearnt_imports);
-        }
 
         let strength = strength.unwrap_or_default();
         self.recorder.set_strength(&strength, G::SCORING);
         self.recorder.record(&self.learner, &workers)?;
         self.recorder.store_stats(&self.learner)?;
         self.reporter.set_strength(strength);
+        // This comes last, so that a finished budget always has its closing point among the metrics.
+        if ending == Ending::Finished {
+            self.learner.finish_budget()?;
+            self.warn_of_what_was_not_learnt(has_unlearnt_imports);
+        }
         Ok(self.reporter.summary(ending, self.learner.status(), self.actors.as_ref().map(LocalActors::pool)))
     }
 

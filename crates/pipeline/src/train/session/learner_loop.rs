@@ -90,6 +90,7 @@ impl<G: Game> Session<'_, G> {
         if ends_iteration {
             self.end_iteration()?;
         }
+        self.keep_model_if_due()?;
         if has_caught_up || !self.is_in_lockstep() {
             self.publish()?;
         }
@@ -235,6 +236,21 @@ impl<G: Game> Session<'_, G> {
         let event = self.reporter.iteration_event(self.learner.status(), gate_result);
         let events = self.run.events.clone();
         Ok(self.learner.when_stored(move || events.send(event))?)
+    }
+
+    /// Keeps a model at the end of each part of the budget. That of the last part is kept as the session closes.
+    fn keep_model_if_due(&mut self) -> Result<()> {
+        let parts_ended = self.ended_parts_of_budget();
+        if parts_ended <= self.parts_ended || self.is_budget_spent() {
+            return Ok(());
+        }
+        self.parts_ended = parts_ended;
+        let model = self.learner.keep_model()?;
+        self.schedule.mark_stored(self.learner.status().steps);
+        self.recorder.set_kept_model(model.version);
+        self.serve(model);
+        let workers = self.update_pace(usize::MAX)?;
+        self.recorder.record(&self.learner, &workers)
     }
 
     /// Plays the gate's match that an earlier start of the run left unfinished, if there is one.

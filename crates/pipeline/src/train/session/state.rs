@@ -51,6 +51,8 @@ pub(in crate::train) struct Session<'a, G: Game> {
     /// The time up to which the budget has been charged.
     charged_until: Instant,
     pub(super) checkpointed_at: Instant,
+    /// The parts of the budget that had ended when a model was last kept for one.
+    pub(super) parts_ended: u32,
 }
 
 impl<'a, G: Game> Session<'a, G> {
@@ -65,7 +67,15 @@ impl<'a, G: Game> Session<'a, G> {
         let began = Instant::now();
         let config = &run.config;
         let encoder = game.find_encoder(&config.encoder)?;
-        let course = config.course(encoder.clone(), run.device);
+        let mut course = config.course(encoder.clone(), run.device);
+        if let Some(inheritance) = &run.inheritance {
+            course.start_from = inheritance.model();
+            inheritance.import_games::<G>(&run.store, &run.cancel, &run.events)?;
+            // Weights must not be stored before all the games are, since the next start would not fetch the rest.
+            if run.cancel.is_cancelled() {
+                return Ok(None);
+            }
+        }
         let opened = Learner::open_until(run.store.clone(), course, || run.cancel.is_cancelled())?;
         let Some(mut learner) = opened else { return Ok(None) };
         let revision = run.store_config()?;
@@ -95,6 +105,7 @@ impl<'a, G: Game> Session<'a, G> {
             plays_alone: false,
             charged_until: began,
             checkpointed_at: began,
+            parts_ended: 0,
             run,
             learner,
             engine,
@@ -104,6 +115,7 @@ impl<'a, G: Game> Session<'a, G> {
             stop,
         };
 
+        session.parts_ended = session.ended_parts_of_budget();
         session.update_pace(WORKERS_SAMPLED)?;
         session.learner.publish()?;
         session.learner.checkpoint()?;
@@ -133,6 +145,11 @@ impl<'a, G: Game> Session<'a, G> {
 
     pub(super) fn is_budget_spent(&self) -> bool {
         self.learner.progress() >= 1.0
+    }
+
+    /// How many of the `store.models_per_budget` parts of the budget are spent.
+    pub(super) fn ended_parts_of_budget(&self) -> u32 {
+        (self.learner.progress() * f64::from(self.run.config.store.models_per_budget)) as u32
     }
 
     /// Measures the pace from the reports of up to `most` workers, and gives those reports.
