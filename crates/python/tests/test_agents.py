@@ -36,7 +36,7 @@ def test_faults_name_their_cause(tmp_path: Path) -> None:
     faults = {
         "no model file or run at nowhere": lambda: tabula_rl.Agent.load("nowhere"),
         "the game is over": lambda: agent.analyze("1212121"),
-        "`9`": lambda: agent.analyze("49"),
+        "not a column": lambda: agent.analyze("49"),
         "simulations": lambda: agent.analyze("4", simulations=4_000_000_000),
         "another game": lambda: agent.match(tabula_rl.Agent.load("othello")),
         "nobody": lambda: agent.match("nobody"),

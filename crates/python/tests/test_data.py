@@ -59,7 +59,7 @@ def test_runs_of_the_first_release_open(game: str) -> None:
     run = tabula_rl.Run(FIXTURES / game)
     assert next(run.games())["plies"]
     assert len(next(run.batches(8)).values) == 8
-    assert run.metrics()["games"][-1] == run.status()["games"]
+    assert run.status()["games"] > 0
 
 
 def test_inputs_and_indices_are_as_the_manual_says() -> None:

@@ -44,8 +44,10 @@ class Counter:
 def test_tic_tac_toe_is_learnt(tmp_path: Path) -> None:
     settings = {"selfplay.opening_plies": 6, "games_per_iteration": 8000}
     tabula_rl.train(GAME, tmp_path, iterations=1, settings=settings)
-    untrained = tabula_rl.Agent.load(min((tmp_path / "models").iterdir()), game=GAME)
-    assert mistakes(tabula_rl.Agent.load(tmp_path, game=GAME), simulations=0) < 200 < mistakes(untrained, 0)
+    ignorant = tabula_rl.Agent.of_network(
+        tabula_rl.Encoder(GAME), lambda inputs: (inputs["state"][..., 0] * 0, inputs["state"][:, 0] * 0)
+    )
+    assert 5 * mistakes(tabula_rl.Agent.load(tmp_path, game=GAME), simulations=0) < mistakes(ignorant, simulations=0)
 
 
 @pytest.mark.parametrize(

@@ -60,7 +60,7 @@ def test_faulty_network_raises_an_exception(change: object, kind: type, cause: s
 
     agent = tabula_rl.Agent.of_network(ENCODER, network)
     self_play = tabula_rl.SelfPlay(ENCODER, network, settings=SMALL)
-    for call in [lambda: agent.analyze("4"), lambda: agent.match("random"), lambda: self_play.play(1)] * 2:
+    for call in [lambda: agent.analyze("4"), lambda: agent.match("random"), lambda: self_play.play(200)] * 2:
         with pytest.raises(kind, match=cause):
             call()
 

@@ -127,6 +127,26 @@ fn every_preset_trains_on_an_8_gb_card_within_its_estimate() {
 }
 
 #[test]
+fn grown_run_with_an_opponent_and_reanalysis_trains_on_a_gpu() {
+    let Some(gpu) = NullGpu::new(&[]) else { return };
+    let flags = "--from connect-four --set network=sparse:1x256 --set opponent=connect-four \
+        --set selfplay.reanalysis=0.5 --set store.models_per_budget=3 --iterations 1 --games-per-iter 4000";
+    let measured = gpu.ok(&format!("train connect-four --run run {flags} {SHORT_GAMES}"));
+    assert_contains(&measured.err, "grown from sparse:0x256 to sparse:1x256");
+    assert!(gpu.steps("run") > 1);
+}
+
+#[test]
+fn experiment_trains_and_rates_on_a_gpu() {
+    let Some(gpu) = NullGpu::new(&[]) else { return };
+    let flags = "--seeds 2 --iterations 1 --games-per-iter 2000 --games 2 --simulations 2 --set network=resnet:1x8 \
+        --set store.models_per_budget=1";
+    let measured = gpu.ok(&format!("experiment connect-four --out e {flags} {SHORT_GAMES}"));
+    assert_contains(&measured.err, "on cuda:0, 1 at a time");
+    assert!(gpu.steps("e/runs/1-seed-1") > 1);
+}
+
+#[test]
 fn sparse_networks_play_and_train_on_a_gpu() {
     let Some(gpu) = NullGpu::new(&[]) else { return };
     for game in ["blob", "chess"] {
