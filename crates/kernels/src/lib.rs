@@ -15,6 +15,7 @@
 
 mod aligned;
 mod attention;
+mod convolution;
 mod dense;
 mod dispatch;
 mod elementwise;
@@ -26,6 +27,7 @@ mod table;
 mod tile;
 
 pub use attention::{Attended, Sequences};
+pub use convolution::Convolution;
 pub use dispatch::Kernels;
 pub use layer_norm::Normalised;
 pub use matrix::{Matrix, transpose};

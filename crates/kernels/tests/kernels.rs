@@ -28,6 +28,34 @@ proptest! {
     #![proptest_config(ProptestConfig::with_cases(64))]
 
     #[test]
+    fn convolution_is_the_sum_over_each_neighbourhood(
+        boards in 0..4_usize,
+        [rows, columns] in [1..12_usize, 1..12],
+        [inputs, outputs] in [1..34_usize, 1..34],
+    ) {
+        let cells = numbers(boards * rows * columns * inputs, 0);
+        let weights = numbers(outputs * 9 * inputs, 1);
+        let mut expected = numbers(boards * rows * columns * outputs, 2);
+        for (index, sum) in expected.iter_mut().enumerate() {
+            let (cell, output) = (index / outputs, index % outputs);
+            for tap in 0..9 {
+                let is_on_board = (1..=rows).contains(&(cell / columns % rows + tap / 3))
+                    && (1..=columns).contains(&(cell % columns + tap % 3));
+                for input in (0..inputs).filter(|_| is_on_board) {
+                    let neighbour = cell + tap / 3 * columns + tap % 3 - columns - 1;
+                    *sum += cells[neighbour * inputs + input] * weights[(output * 9 + tap) * inputs + input];
+                }
+            }
+        }
+
+        for kernels in Kernels::all() {
+            let mut sums = numbers(expected.len(), 2);
+            kernels.pack_convolution(&weights, outputs, [rows, columns]).add_to(&cells, &mut sums);
+            assert_near(&sums, &expected, 1e-3);
+        }
+    }
+
+    #[test]
     fn product_is_the_sum_over_the_inner_dimension(rows in 1..15_usize, inner in 1..200_usize, columns in 1..300_usize) {
         let left = numbers(rows * inner, 0);
         let right = numbers(inner * columns, 1);

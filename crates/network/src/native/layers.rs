@@ -3,7 +3,7 @@
 use std::sync::OnceLock;
 
 use encoding::{Visibility, read_active_features};
-use kernels::{Kernels, Matrix, QuantisedTable, RowGroups, transpose};
+use kernels::{Convolution, Kernels, Matrix, QuantisedTable, RowGroups, transpose};
 
 use crate::parameter::Layer;
 use crate::{Body, Network, spiking};
@@ -18,6 +18,8 @@ pub(super) struct Prepared {
     matrices: Vec<OnceLock<Matrix>>,
     /// The same for a layer of a transformer's tower, whose inputs have too few zeros to be worth skipping.
     dense_matrices: Vec<OnceLock<Vec<f32>>>,
+    /// The same for a convolution of a ResNet.
+    convolutions: Vec<OnceLock<Convolution>>,
     /// The first layers of a sparse network in integers. There are no entries if those are to stay in fp32.
     tables: Vec<OnceLock<QuantisedTable>>,
     pub input_thresholds: Vec<f32>,
@@ -28,6 +30,7 @@ impl Prepared {
         Self {
             matrices: empty_entries(network),
             dense_matrices: empty_entries(network),
+            convolutions: empty_entries(network),
             tables: if quantises { empty_entries(network) } else { Vec::new() },
             input_thresholds: spiking::input_thresholds(network),
         }
@@ -98,15 +101,19 @@ impl<'a> Layers<'a> {
             return self.kernels.add_dense_product(input, matrix, outputs, sums);
         }
 
+        let is_convolution = self.network.parameters()[layer.weight].shape.len() > 2;
+        let board = self.network.board.filter(|_| is_convolution);
+        if let Some(board) = board.filter(|_| self.network.architecture().body == Body::Resnet) {
+            let pack = || self.kernels.pack_convolution(self.weight(layer), outputs, board);
+            return self.prepared.convolutions[layer.weight].get_or_init(pack).add_to(input, sums);
+        }
+
         let pack = || self.kernels.pack_columns(self.weight(layer), outputs);
         let matrix = self.prepared.matrices[layer.weight].get_or_init(pack);
+        let Some([rows, columns]) = board else { return matrix.add_product(input, sums) };
 
-        let is_convolution = self.network.parameters()[layer.weight].shape.len() > 2;
-        let Some([rows, columns]) = self.network.board.filter(|_| is_convolution) else {
-            return matrix.add_product(input, sums);
-        };
-
-        // A convolution is a dense layer on each cell's neighbourhood. What lies off the board stays zero.
+        // Spikes are mostly zeros, which a dense layer on each cell's neighbourhood skips. What lies off the board
+        // stays zero.
         let cells = rows * columns;
         let channels = self.inputs_of(layer);
         let mut neighbourhoods = vec![0.0; cells * matrix.rows()];
