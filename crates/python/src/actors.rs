@@ -16,12 +16,12 @@ use replay::{GameRecord, Shard, ShardId, Window};
 use selfplay::{Job, SelfPlay};
 use serde_json::{Value, json};
 
-use crate::python_network;
+use crate::python_network::PythonNetwork;
 use crate::samples::Samples;
 use crate::settings::config_for_python_network;
-use crate::waiting::{POLL_INTERVAL, run_interruptibly};
+use crate::waiting::{Listener, POLL_INTERVAL};
 
-/// One thread searches while the other is in the network.
+/// One thread searches while the network evaluates the other's batch.
 const USUAL_THREADS: usize = 2;
 
 /// Self-play whose game's type is hidden.
@@ -94,7 +94,10 @@ impl<G: Game> AnyActors for GameActors<G> {
 }
 
 #[pyclass]
-pub(crate) struct Actors(Box<dyn AnyActors>);
+pub(crate) struct Actors {
+    actors: Box<dyn AnyActors>,
+    network: Arc<PythonNetwork>,
+}
 
 impl Actors {
     pub fn new<G: Game>(
@@ -104,28 +107,30 @@ impl Actors {
         changes: &[Layer],
     ) -> Result<Self> {
         let config = config_for_python_network(game, &encoder, changes)?;
-        let engine = python_network::engine(network, encoder.spec(), config.engine_config(Device::Cpu))?;
+        let (network, engine) = PythonNetwork::with_engine(network, encoder.spec(), config.engine_config(Device::Cpu))?;
         let threads = if config.threads == 0 { USUAL_THREADS } else { config.threads };
         let job = config.job(encoder, engine.config(), threads);
-        Ok(Self(Box::new(GameActors { job, engine, threads: None, window: Window::new(config.window, 0) })))
+        let actors = GameActors { job, engine, threads: None, window: Window::new(config.window, 0) };
+        Ok(Self { actors: Box::new(actors), network })
     }
 }
 
 impl Drop for Actors {
     /// A thread may need the interpreter's lock before it can end.
     fn drop(&mut self) {
-        Python::try_attach(|py| py.detach(|| self.0.stop()));
+        Python::try_attach(|py| py.detach(|| self.actors.stop()));
     }
 }
 
 #[pymethods]
 impl Actors {
     fn play(&mut self, py: Python, games: usize) -> PyResult<String> {
-        let totals = run_interruptibly(py, |caller| self.0.play(games, &caller.cancel))?;
+        let listener = Listener { py, on_event: None, networks: vec![&self.network] };
+        let totals = listener.run(|caller| self.actors.play(games, &caller.cancel))?;
         Ok(totals.to_string())
     }
 
     fn samples(&self) -> Samples {
-        self.0.samples()
+        self.actors.samples()
     }
 }

@@ -16,9 +16,9 @@ use serde_json::Value;
 
 use crate::errors::wrong_argument;
 use crate::python_game::check_model;
-use crate::python_network;
+use crate::python_network::PythonNetwork;
 use crate::settings::config_for_python_network;
-use crate::waiting::run_interruptibly;
+use crate::waiting::Listener;
 
 const MAX_GAMES: u64 = 1_000_000_000;
 
@@ -102,7 +102,7 @@ impl<G: Notation> AnyAgent for GameAgent<G> {
         let opponent = match opponent {
             Opponent::Bot(name) => Player::Bot(self.game.find_bot(name)?),
             Opponent::Agent(agent) => {
-                let agent: &dyn Any = &*agent.get().0;
+                let agent: &dyn Any = &*agent.get().agent;
                 let agent = agent.downcast_ref::<Self>().filter(|agent| agent.is_of_same_game(self));
                 agent.ok_or_else(|| wrong_argument("the opponent plays another game"))?.match_player(simulations)?
             }
@@ -114,7 +114,11 @@ impl<G: Notation> AnyAgent for GameAgent<G> {
 }
 
 #[pyclass(frozen)]
-pub(crate) struct Agent(Box<dyn AnyAgent>);
+pub(crate) struct Agent {
+    agent: Box<dyn AnyAgent>,
+    /// A model has none.
+    network: Option<Arc<PythonNetwork>>,
+}
 
 impl Agent {
     /// It plays as its run's settings say, or else as those of the preset do, with `changes` on top.
@@ -127,7 +131,8 @@ impl Agent {
         let config = base.with_layers(game, changes, Device::Cpu)?;
         let encoder = model.encoder(game)?;
         let player = MctsPlayer::new(encoder, config.play_engine(model.model, Device::Cpu)?, config.play.clone());
-        Ok(Self(Box::new(GameAgent { game: game.clone(), config, player, trained_rules: Some(model.rules) })))
+        let agent = GameAgent { game: game.clone(), config, player, trained_rules: Some(model.rules) };
+        Ok(Self { agent: Box::new(agent), network: None })
     }
 
     pub fn of_network<G: Notation>(
@@ -137,20 +142,28 @@ impl Agent {
         changes: &[Layer],
     ) -> Result<Self> {
         let config = config_for_python_network(game, &encoder, changes)?;
-        let engine = python_network::engine(network, encoder.spec(), config.engine_config(Device::Cpu))?;
+        let (network, engine) = PythonNetwork::with_engine(network, encoder.spec(), config.engine_config(Device::Cpu))?;
         let player = MctsPlayer::new(encoder, engine, config.play.clone());
-        Ok(Self(Box::new(GameAgent { game: game.clone(), config, player, trained_rules: None })))
+        let agent = GameAgent { game: game.clone(), config, player, trained_rules: None };
+        Ok(Self { agent: Box::new(agent), network: Some(network) })
     }
 }
 
 #[pymethods]
 impl Agent {
     fn analyze(&self, py: Python, positions: Vec<String>, simulations: Option<u32>) -> PyResult<String> {
-        Ok(run_interruptibly(py, |caller| self.0.analyze(&positions, simulations, &caller.cancel))?.to_string())
+        let listener = Listener { py, on_event: None, networks: Vec::from_iter(self.network.as_deref()) };
+        let answers = listener.run(|caller| self.agent.analyze(&positions, simulations, &caller.cancel))?;
+        Ok(answers.to_string())
     }
 
     fn play_match(&self, py: Python, opponent: Opponent, games: u64, simulations: Option<u32>) -> PyResult<String> {
-        Ok(run_interruptibly(py, |caller| self.0.play_match(&opponent, games, simulations, &caller.cancel))?
-            .to_string())
+        let mut networks = Vec::from_iter(self.network.as_deref());
+        if let Opponent::Agent(opponent) = &opponent {
+            networks.extend(opponent.get().network.as_deref());
+        }
+        let listener = Listener { py, on_event: None, networks };
+        let outcome = listener.run(|caller| self.agent.play_match(&opponent, games, simulations, &caller.cancel))?;
+        Ok(outcome.to_string())
     }
 }

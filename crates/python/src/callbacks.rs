@@ -1,4 +1,4 @@
-//! Calls into the user's Python from Tabula's own threads.
+//! Calls into the user's Python in the middle of Tabula's own work.
 //!
 //! An exception travels back through Tabula's errors as a message. It is kept here meanwhile, so that the caller gets
 //! the exception itself, with its traceback.

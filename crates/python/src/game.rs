@@ -22,7 +22,7 @@ use crate::records::Run;
 use crate::samples::Samples;
 use crate::settings::layers;
 use crate::training::Request;
-use crate::waiting::{run_briefly, run_interruptibly, run_with_events};
+use crate::waiting::{Listener, run_briefly, run_interruptibly};
 
 #[pyclass(frozen)]
 pub(crate) struct Game {
@@ -115,7 +115,8 @@ impl Game {
     }
 
     fn train(&self, run: PathBuf, settings: &str, threads: Option<usize>, on_event: &Bound<PyAny>) -> PyResult<String> {
-        let summary = run_with_events(on_event.py(), Some(on_event), |caller| {
+        let listener = Listener { py: on_event.py(), on_event: Some(on_event), networks: Vec::new() };
+        let summary = listener.run(|caller| {
             self.game.train(Request { run, preset: self.preset, changes: layers(settings)?, threads }, caller)
         })?;
         Ok(summary.to_string())

@@ -4,7 +4,7 @@ use std::ffi::CString;
 use std::time::Duration;
 
 use anyhow::Result;
-use crossbeam::channel::{RecvTimeoutError, Sender, unbounded};
+use crossbeam::channel::{Receiver, Select, Sender, TryRecvError, unbounded};
 use evaluator::EvaluatorError;
 use pipeline::CancelToken;
 use pyo3::exceptions::PyRuntimeWarning;
@@ -12,6 +12,7 @@ use pyo3::prelude::*;
 use serde_json::Value;
 
 use crate::errors::to_exception;
+use crate::python_network::PythonNetwork;
 
 /// How often to check for Ctrl-C.
 pub(crate) const POLL_INTERVAL: Duration = Duration::from_millis(50);
@@ -45,41 +46,64 @@ pub(crate) fn run_briefly<T: Send>(py: Python, work: impl FnOnce() -> Result<T> 
     py.detach(|| without_panics(work)).map_err(to_exception)
 }
 
-/// Runs work that may last, and that sends no events.
+/// Runs work that may last, and that needs nothing of the Python thread.
 pub(crate) fn run_interruptibly<T: Send>(py: Python, work: impl FnOnce(&Caller) -> Result<T> + Send) -> PyResult<T> {
-    run_with_events(py, None, work)
+    Listener { py, on_event: None, networks: Vec::new() }.run(work)
 }
 
-/// Runs work on a thread of its own, and meanwhile gives its events to `on_event` as JSON. After an exception it cancels
-/// the work, waits for its end, and raises that exception.
-pub(crate) fn run_with_events<T: Send>(
-    py: Python,
-    on_event: Option<&Bound<PyAny>>,
-    work: impl FnOnce(&Caller) -> Result<T> + Send,
-) -> PyResult<T> {
-    let cancel = CancelToken::new();
-    let (sender, messages) = unbounded();
-    let caller = Caller { cancel: cancel.clone(), messages: sender };
+/// What the Python thread does while it waits for long work.
+pub(crate) struct Listener<'a, 'py> {
+    pub py: Python<'py>,
+    /// It is given each event as JSON.
+    pub on_event: Option<&'a Bound<'py, PyAny>>,
+    /// The networks whose batches it evaluates.
+    pub networks: Vec<&'a PythonNetwork>,
+}
 
-    std::thread::scope(|scope| {
-        let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
-        let thread = builder.spawn_scoped(scope, move || without_panics(|| work(&caller)))?;
-        let listen = || -> PyResult<()> {
-            loop {
-                match py.detach(|| messages.recv_timeout(POLL_INTERVAL)) {
-                    Ok(message) => deliver(py, message, on_event)?,
-                    Err(RecvTimeoutError::Timeout) => {}
-                    Err(RecvTimeoutError::Disconnected) => return Ok(()),
+impl Listener<'_, '_> {
+    /// Runs work on a thread of its own. After an exception it cancels the work, waits for its end, and raises that
+    /// exception.
+    pub fn run<T: Send>(&self, work: impl FnOnce(&Caller) -> Result<T> + Send) -> PyResult<T> {
+        let cancel = CancelToken::new();
+        let (sender, messages) = unbounded();
+        let caller = Caller { cancel: cancel.clone(), messages: sender };
+
+        std::thread::scope(|scope| {
+            let builder = std::thread::Builder::new().stack_size(STACK_BYTES);
+            let thread = builder.spawn_scoped(scope, move || without_panics(|| work(&caller)))?;
+            let listened = self.listen(&messages, &cancel);
+            let outcome = self.py.detach(|| thread.join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+            listened.and(outcome.map_err(to_exception))
+        })
+    }
+
+    /// Returns once the work has ended. Work that has been cancelled may still need its networks.
+    fn listen(&self, messages: &Receiver<Message>, cancel: &CancelToken) -> PyResult<()> {
+        let mut sources = Select::new();
+        sources.recv(messages);
+        for network in &self.networks {
+            sources.recv(&network.requests);
+        }
+
+        let mut listened = Ok(());
+        loop {
+            self.py.detach(|| sources.ready_timeout(POLL_INTERVAL)).ok();
+            for network in &self.networks {
+                if let Ok(request) = network.requests.try_recv() {
+                    network.answer(request);
                 }
-                py.check_signals()?;
             }
-        };
-        let listened = listen();
-        cancel.cancel();
-        let outcome = py.detach(|| thread.join()).unwrap_or_else(|panic| std::panic::resume_unwind(panic));
-        let outcome = outcome.map_err(to_exception);
-        listened.and(outcome)
-    })
+            match messages.try_recv() {
+                Ok(message) => listened = listened.and_then(|()| deliver(self.py, message, self.on_event)),
+                Err(TryRecvError::Empty) => {}
+                Err(TryRecvError::Disconnected) => return listened,
+            }
+            listened = listened.and_then(|()| self.py.check_signals());
+            if listened.is_err() {
+                cancel.cancel();
+            }
+        }
+    }
 }
 
 fn deliver(py: Python, message: Message, on_event: Option<&Bound<PyAny>>) -> PyResult<()> {

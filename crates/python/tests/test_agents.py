@@ -39,6 +39,7 @@ def test_faults_name_their_cause(tmp_path: Path) -> None:
         "not a column": lambda: agent.analyze("49"),
         "simulations": lambda: agent.analyze("4", simulations=4_000_000_000),
         "another game": lambda: agent.match(tabula_rl.Agent.load("othello")),
+        "would have no effect": lambda: tabula_rl.Agent.load("chess", settings={"search.simulations": 8}),
         "nobody": lambda: agent.match("nobody"),
     }
     for cause, call in faults.items():

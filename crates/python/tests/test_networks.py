@@ -1,5 +1,6 @@
 import os
 import signal
+import threading
 
 import numpy as np
 import pytest
@@ -23,6 +24,7 @@ def test_logits_and_values_reach_the_search() -> None:
     agent = tabula_rl.Agent.of_network(ENCODER, network)
     assert agent.best_move("start", simulations=0) == "3"
     assert agent.best_move("start", simulations=30) == "6"
+    assert agent.match(tabula_rl.Agent.of_network(ENCODER, uniform), games=4, simulations=2)["games"] == 4
 
 
 @pytest.mark.parametrize(("game", "name"), [("blob", "stakes"), ("chess", "features"), ("go", "liberties-9")])
@@ -32,6 +34,7 @@ def test_self_play_fills_the_replay_buffer_and_then_rests(game: str, name: str) 
 
     def network(inputs: dict) -> tuple:
         assert [array.shape[1:] for array in inputs.values()] == [described.shape for described in encoder.inputs]
+        assert threading.current_thread() is threading.main_thread()
         rows.append(len(inputs[encoder.inputs[0].name]))
         return np.zeros((rows[-1], encoder.policy_size)), np.zeros((rows[-1], encoder.seats))
 

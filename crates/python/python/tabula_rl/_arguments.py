@@ -3,7 +3,7 @@
 import json
 import operator
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -17,6 +17,14 @@ def settings_json(settings: Settings | None) -> str:
         return value.item() if isinstance(value, np.generic) else os.fspath(value)
 
     return json.dumps(dict(settings or {}), default=plain, allow_nan=False)
+
+
+def settings_within(sections: Sequence[str], settings: Settings | None) -> str:
+    """The same, but it refuses a setting outside these sections, which would have no effect."""
+    for path in settings or {}:
+        if str(path).lower().partition(".")[0] not in sections:
+            raise ValueError(f"{path} would have no effect here, where only these are read: {', '.join(sections)}")
+    return settings_json(settings)
 
 
 def count(name: str, value: int, least: int = 0) -> int:

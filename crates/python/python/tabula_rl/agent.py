@@ -5,10 +5,12 @@ from collections.abc import Iterable
 from typing import Any
 
 from . import _native
-from ._arguments import Path, Settings, count, optional_count, settings_json
+from ._arguments import Path, Settings, count, optional_count, settings_within
 from .encoder import Encoder
 from .game import AnyGame, native_game, position_text
 from .network import CheckedNetwork, Network
+
+_SECTIONS = ["play", "evaluation", "rules", "strength", "seed", "threads"]
 
 
 class Agent:
@@ -29,13 +31,16 @@ class Agent:
         Only a game that is written in Python has to be given.
         """
         native = None if game is None else native_game(game)
-        return cls(_native.Game.load_agent(model, native, settings_json(settings)), native)
+        return cls(_native.Game.load_agent(model, native, settings_within(_SECTIONS, settings)), native)
 
     @classmethod
     def of_network(cls, encoder: Encoder, network: Network, *, settings: Settings | None = None) -> "Agent":
         """An agent that searches with your own network, which reads the encoder's inputs."""
         game = encoder._game
-        return cls(game.network_agent(encoder.name, CheckedNetwork(network, encoder), settings_json(settings)), game)
+        return cls(
+            game.network_agent(encoder.name, CheckedNetwork(network, encoder), settings_within(_SECTIONS, settings)),
+            game,
+        )
 
     def analyze(self, position: str, simulations: int | None = None) -> dict[str, Any]:
         """The fields of `tabula analyze --json`: `best`, and `moves` with each one's prior, visits and value."""

@@ -1,6 +1,5 @@
 """Networks that are written in Python."""
 
-import threading
 from collections.abc import Callable
 
 import numpy as np
@@ -12,8 +11,8 @@ Network = Callable[[Inputs], tuple[ArrayLike, ArrayLike]]
 """Takes a batch of inputs by their names, and returns logits and values.
 
 The logits are `[batch, policy_size]`, and the values `[batch, seats]` with the mover's first. In a game for two, the
-values may be only the mover's, and the other seat then gets the opposite. It is called on Tabula's own threads, one
-call at a time, so a switch such as `torch.no_grad` must be set within it.
+values may be only the mover's, and the other seat then gets the opposite. It is called on the thread that has asked
+for the games or the search.
 """
 
 
@@ -25,19 +24,16 @@ class CheckedNetwork:
             raise TypeError(f"the network must be callable, and {network!r} is not")
         self._network = network
         self._encoder = encoder
-        self._lock = threading.Lock()
 
     def __call__(self, features: bytearray) -> tuple[bytes, bytes]:
         inputs = self._encoder._inputs(features)
         rows = len(next(iter(inputs.values())))
-        # The outputs are copied under the lock too, since the network may use the same memory for the next ones.
-        with self._lock:
-            outputs = self._network(inputs)
-            if not isinstance(outputs, tuple | list) or len(outputs) != 2:
-                raise TypeError(f"the network must return logits and values, and not one {type(outputs).__name__}")
-            logits, values = (np.asarray(output, np.float32) for output in outputs)
-            _check_shape("logits", logits, (rows, self._encoder.policy_size))
-            return logits.tobytes(), self._all_values(values, rows).tobytes()
+        outputs = self._network(inputs)
+        if not isinstance(outputs, tuple | list) or len(outputs) != 2:
+            raise TypeError(f"the network must return logits and values, and not one {type(outputs).__name__}")
+        logits, values = (np.asarray(output, np.float32) for output in outputs)
+        _check_shape("logits", logits, (rows, self._encoder.policy_size))
+        return logits.tobytes(), self._all_values(values, rows).tobytes()
 
     def _all_values(self, values: NDArray[np.float32], rows: int) -> NDArray[np.float32]:
         encoder = self._encoder

@@ -4,9 +4,11 @@ import itertools
 import json
 from typing import Any
 
-from ._arguments import Settings, count, settings_json
+from ._arguments import Settings, count, settings_within
 from .encoder import Batch, Encoder
 from .network import CheckedNetwork, Network
+
+_SECTIONS = ["search", "selfplay", "evaluation", "window", "rules", "seed", "threads"]
 
 
 class SelfPlay:
@@ -18,7 +20,9 @@ class SelfPlay:
 
     def __init__(self, encoder: Encoder, network: Network, *, settings: Settings | None = None) -> None:
         self._encoder = encoder
-        self._actors = encoder._game.actors(encoder.name, CheckedNetwork(network, encoder), settings_json(settings))
+        self._actors = encoder._game.actors(
+            encoder.name, CheckedNetwork(network, encoder), settings_within(_SECTIONS, settings)
+        )
         self._samples = self._actors.samples()
         self._seed = int((settings or {}).get("seed", 0))
         self._batch_numbers = itertools.count()
