@@ -98,4 +98,4 @@ def main(minutes: float) -> None:
 
 
 if __name__ == "__main__":
-    main(float(sys.argv[1]) if sys.argv[1:] else 0.5)
+    main(float(sys.argv[1]) if sys.argv[1:] else 1)
