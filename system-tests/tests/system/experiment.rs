@@ -41,6 +41,20 @@ fn setting_that_matters_is_told_from_one_that_does_not() {
     sandbox.refused("experiment --out e --threads 2", 2, "its runs have --threads 1");
 }
 
+#[test]
+fn file_of_settings_holds_against_the_defaults_of_an_experiment() {
+    let sandbox = Sandbox::new();
+    let brief = BRIEF.replace("connect-four", "mine.ron").replace("--set store.models_per_budget=2", "");
+    let stages = |store: &str, out: &str| {
+        sandbox.write("mine.ron", format!("(game: \"connect-four\", strength: (final_games: 6), store: {store})"));
+        sandbox.ok(&format!("experiment {brief} --device cpu --iterations 1 --seeds 1 --out {out}"));
+        assert_contains(&sandbox.read_text(&format!("{out}/experiment.json")), "final_games: 6,");
+        sandbox.read_text(&format!("{out}/curves.csv")).lines().count() - 1
+    };
+    assert_eq!(stages("(models_per_budget: 3)", "three"), 3);
+    assert_eq!(stages("(keep_shards: true)", "usual"), 4);
+}
+
 #[cfg(unix)]
 #[test]
 fn interrupted_experiment_goes_on_and_spends_each_budget_once() {

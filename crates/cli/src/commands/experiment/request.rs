@@ -104,12 +104,15 @@ fn new_plan<G: Game>(
         return Err(UsageError::of("an experiment takes its device and threads from --device and --threads"));
     }
     // The pool takes the place of each run's own strength checks.
-    let defaults = [("strength.games", 0), ("strength.final_games", 0), ("store.models_per_budget", DEFAULT_STAGES)];
+    let mut defaults =
+        vec![("strength.games", 0), ("strength.final_games", 0), ("store.models_per_budget", DEFAULT_STAGES)];
+    defaults.retain(|(path, _)| !source.file.as_ref().is_some_and(|file| file.sets(path)));
 
     let mut variants: Vec<Variant> = Vec::new();
     let mut configs: Vec<Config<G::Setup>> = Vec::new();
     for combination in combinations(game, &arguments.vary, &fixed, arguments.one_at_a_time)? {
-        let training = source.clone().into_training(game).layers(defaults.map(|(path, value)| Layer::of(path, value)));
+        let training =
+            source.clone().into_training(game).layers(defaults.iter().map(|(path, value)| Layer::of(path, value)));
         let training = training.layers(fixed.clone()).layers(combination.layers()?);
         let (config, _) = training.play_on(&[device]).config()?;
         if let Some(twin) = configs.iter().position(|earlier| *earlier == config) {
