@@ -41,7 +41,7 @@ mod text_file;
 mod train;
 mod worker;
 
-pub use agent::load_agent;
+pub use agent::{config_of_agent, load_agent};
 pub use cancel::CancelToken;
 pub use config::{
     Change, Config, EvaluationConfig, GateConfig, Layer, StoreConfig, StrengthConfig, TorchNeed, choose_device,
@@ -53,7 +53,7 @@ pub use event::{
     Progress, Start, Summary,
 };
 pub use job_queue::{JobQueue, Role};
-pub use json::{analysis_json, outcome_json};
+pub use json::{analysis_json, outcome_json, summary_json, training_json};
 pub use machine::{Gpu, Load, Monitor, cores, unusable_gpus};
 pub use models::LoadedModel;
 pub use patience::with_patience;

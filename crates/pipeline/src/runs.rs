@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use game_rules::Game;
+use game_rules::{Game, ModelVersion};
 use replay::{GameRecord, Item, ReplayError, RunStatus, RunStore, Shard, ShardId, WorkerId};
 
 use crate::error::{PipelineError, Result};
@@ -43,6 +43,13 @@ pub(crate) fn has_weights(store: &RunStore) -> Result<bool> {
     Ok(!store.models()?.is_empty() || !store.checkpoints()?.is_empty())
 }
 
+/// At most `most` of a run's models, evenly spaced and ending with the newest.
+pub fn spaced_models(store: &RunStore, most: usize) -> Result<Vec<ModelVersion>> {
+    let versions = store.models()?;
+    let count = most.min(versions.len());
+    Ok((1..=count).map(|number| versions[number * versions.len() / count - 1]).collect())
+}
+
 /// A worker's shards, oldest first, unless its games were imported.
 pub fn selfplay_shards(store: &RunStore, worker: WorkerId) -> Result<Vec<ShardId>> {
     if store.is_import(worker)? {
@@ -56,12 +63,12 @@ pub fn read_games<G: Game, T>(
     store: &RunStore,
     id: ShardId,
     warn: &dyn Fn(String),
-    read: impl Fn((usize, &GameRecord<G>)) -> Result<T, ReplayError>,
+    read: impl Fn((usize, GameRecord<G>)) -> Result<T, ReplayError>,
 ) -> Result<Vec<T>> {
     let read_all = || {
         let Some(bytes) = store.read(Item::Shard(id))? else { return Ok(Vec::new()) };
         let shard = Shard::<G>::from_bytes(&bytes)?;
-        shard.games.iter().enumerate().map(read).collect()
+        shard.games.into_iter().enumerate().map(read).collect()
     };
     let file = store.address_of(Item::Shard(id));
     match read_all() {

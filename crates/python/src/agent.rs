@@ -10,7 +10,7 @@ use game_rules::{Notation, RulesError};
 use games::{Analysis, Registration, TrainedRules, parse_turn};
 use mcts::SearchConfig;
 use network::Device;
-use pipeline::{CancelToken, Config, Layer, LoadedModel, analysis_json, outcome_json};
+use pipeline::{CancelToken, Config, Layer, LoadedModel, analysis_json, config_of_agent, outcome_json};
 use pyo3::prelude::*;
 use serde_json::Value;
 
@@ -124,11 +124,7 @@ impl Agent {
     /// It plays as its run's settings say, or else as those of the preset do, with `changes` on top.
     pub fn of_model<G: Notation>(game: &Arc<Registration<G>>, model: LoadedModel, changes: &[Layer]) -> Result<Self> {
         check_model(game, &model)?;
-        let base = match model.run_of(game)? {
-            Some(run) => Config::for_play(game, run, Device::Cpu)?,
-            None => Config::resolve(game, &[], Device::Cpu)?,
-        };
-        let config = base.with_layers(game, changes, Device::Cpu)?;
+        let config = config_of_agent(game, &model)?.with_layers(game, changes, Device::Cpu)?;
         let encoder = model.encoder(game)?;
         let player = MctsPlayer::new(encoder, config.play_engine(model.model, Device::Cpu)?, config.play.clone());
         let agent = GameAgent { game: game.clone(), config, player, trained_rules: Some(model.rules) };

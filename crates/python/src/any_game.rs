@@ -91,7 +91,7 @@ impl<G: Notation> AnyGame for Arc<Registration<G>> {
     }
 
     fn games_of_shard(&self, store: &RunStore, id: ShardId, caller: &Caller) -> Result<Value> {
-        Ok(read_games(store, id, &|warning| caller.warn(warning), |(_, record)| game_json::<G>(record))?.into())
+        Ok(read_games(store, id, &|warning| caller.warn(warning), |(_, record)| game_json::<G>(&record))?.into())
     }
 
     fn samples_of_run(&self, encoder: &str, store: &RunStore, most: u64, caller: &Caller) -> Result<Samples> {

@@ -11,7 +11,7 @@ use pipeline::runs::read_games;
 use pipeline::{Config, Layer};
 use pyo3::prelude::*;
 use pyo3::types::PyDict;
-use replay::{GameRecord, RunStore, Shard, Split, Window};
+use replay::{RunStore, Shard, Split, Window};
 use trainer::{Examples, Sampler};
 
 use crate::arrays::example_arrays;
@@ -62,7 +62,7 @@ impl Samples {
         let mut window = Window::new(config, 0);
         for id in store.all_shards()?.into_iter().take_while(|_| !caller.cancel.is_cancelled()) {
             let warn = |warning| caller.warn(warning);
-            let games = read_games(store, id, &warn, |(_, game)| Ok(GameRecord::<G>::clone(game)))?;
+            let games = read_games::<G, _>(store, id, &warn, |(_, game)| Ok(game))?;
             for game in &games {
                 encoder.check(&game.start).map_err(wrong_argument)?;
             }

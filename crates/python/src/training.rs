@@ -6,9 +6,8 @@ use anyhow::Result;
 use game_rules::{Game, Scoring};
 use games::Registration;
 use pipeline::runs::find_run;
-use pipeline::{Ending, Event, Layer, LoadedModel, Measurements, Summary, Training, outcome_json};
-use replay::RunStatus;
-use serde_json::{Map, Value, json};
+use pipeline::{Event, Layer, LoadedModel, Summary, Training, summary_json, training_json};
+use serde_json::{Value, json};
 
 use crate::python_game::{PythonGame, check_model};
 use crate::waiting::Caller;
@@ -44,7 +43,7 @@ pub(crate) fn train<G: Game>(game: &Registration<G>, request: Request, caller: &
             caller.send(event);
         }
     })?;
-    Ok(summary_json(&summary, G::SCORING))
+    Ok(end_json(&summary, G::SCORING))
 }
 
 fn event_json(event: &Event, scoring: Scoring) -> Option<Value> {
@@ -53,41 +52,20 @@ fn event_json(event: &Event, scoring: Scoring) -> Option<Value> {
             json!({ "event": "started", "run": start.run, "network": start.network.to_string(), "weights": start.weights })
         }
         Event::Progress(progress) => {
-            let mut event = totals_json("progress", &progress.status, &progress.measurements, scoring);
+            let mut event = training_json("progress", &progress.status, &progress.measurements, scoring);
             event["progress"] = progress.share_spent.into();
             event["games_per_minute"] = progress.games_per_minute.into();
             event
         }
-        Event::Iteration(iteration) => totals_json("iteration", &iteration.status, &iteration.measurements, scoring),
-        Event::Ended(summary) => summary_json(summary, scoring),
+        Event::Iteration(iteration) => training_json("iteration", &iteration.status, &iteration.measurements, scoring),
+        Event::Ended(summary) => end_json(summary, scoring),
         Event::Notice(text) => json!({ "event": "notice", "text": text }),
         _ => return None,
     })
 }
 
-fn summary_json(summary: &Summary, scoring: Scoring) -> Value {
-    let name = if summary.ending == Ending::Finished { "finished" } else { "interrupted" };
-    let mut event = totals_json(name, &summary.status, &summary.measurements, scoring);
+fn end_json(summary: &Summary, scoring: Scoring) -> Value {
+    let mut event = summary_json(summary, scoring);
     event["run"] = summary.run.as_str().into();
-    event["model"] = summary.model.as_str().into();
     event
-}
-
-fn totals_json(name: &str, status: &RunStatus, measurements: &Measurements, scoring: Scoring) -> Value {
-    let mut strength = Map::new();
-    for result in &measurements.strength {
-        strength.insert(result.opponent.clone(), outcome_json(&result.outcome, scoring));
-    }
-    json!({
-        "event": name,
-        "iteration": status.iterations,
-        "games": status.games,
-        "samples": status.samples,
-        "steps": status.steps,
-        "seconds": status.seconds,
-        "model_version": status.model_version,
-        "loss": measurements.loss,
-        "held_out_loss": measurements.held_out_loss,
-        "strength": strength,
-    })
 }

@@ -2,9 +2,10 @@
 
 use game_rules::Scoring;
 use pipeline::metrics::rounded;
-use pipeline::{Ending, GateResult, Iteration, Measurements, OpponentResult, Summary, outcome_json};
+use pipeline::{
+    Ending, GateResult, Iteration, Measurements, OpponentResult, Summary, outcome_json, summary_json, training_json,
+};
 use replay::RunStatus;
-use serde_json::{Value, json};
 use trainer::Losses;
 
 use super::wording::{device_json, device_lines};
@@ -22,7 +23,7 @@ pub(super) struct Results {
 impl Results {
     pub fn iteration(&self, Iteration { status, measurements, gate, .. }: &Iteration) -> String {
         if self.json {
-            let mut fields = self.common_json("iteration", status, measurements);
+            let mut fields = training_json("iteration", status, measurements, self.scoring);
             let gate_outcome = gate.as_ref().and_then(|result| result.outcome.as_ref());
             fields["gate"] = gate_outcome.map(|outcome| outcome_json(outcome, self.scoring)).into();
             return fields.to_string();
@@ -38,9 +39,7 @@ impl Results {
         if !self.json {
             return [self.outcome_lines(summary), self.next_steps(summary)].concat().join("\n");
         }
-        let event = if summary.ending == Ending::Finished { "finished" } else { "interrupted" };
-        let mut fields = self.common_json(event, &summary.status, &summary.measurements);
-        fields["model"] = summary.model.clone().into();
+        let mut fields = summary_json(summary, self.scoring);
         fields["cpu_percent"] = rounded(summary.cpu_percent, 1).into();
         fields["workers"] = summary.devices.iter().map(device_json).collect();
         fields.to_string()
@@ -61,25 +60,6 @@ impl Results {
         let Some(outcome) = &result.outcome else { return "not promoted yet: its match was cut short".to_owned() };
         let verdict = if result.is_promoted { "promoted" } else { "not promoted" };
         format!("{verdict}: {}", outcome_text(outcome, self.scoring))
-    }
-
-    /// The fields that the lines of an iteration and of the end both have.
-    fn common_json(&self, event: &str, status: &RunStatus, measurements: &Measurements) -> Value {
-        let entry = |result: &OpponentResult| (result.opponent.clone(), outcome_json(&result.outcome, self.scoring));
-        json!({
-            "event": event,
-            "iteration": status.iterations,
-            "games": status.games,
-            "samples": status.samples,
-            "steps": status.steps,
-            "model_version": status.model_version,
-            "seconds": rounded(status.seconds, 1),
-            "loss": measurements.loss,
-            "held_out_loss": measurements.held_out_loss,
-            "first_held_out_loss": measurements.first_held_out_loss,
-            "strength": measurements.strength.iter().map(entry).collect::<Value>(),
-            "promoted": status.promoted,
-        })
     }
 
     fn outcome_lines(&self, summary: &Summary) -> Vec<String> {

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use game_rules::Game;
 use games::Registration;
 use network::{Architecture, ModelFile, Network};
-use replay::{GameRecord, RunStore, Shard, ShardId, ShardWriter};
+use replay::{RunStore, Shard, ShardId, ShardWriter};
 
 use crate::cancel::CancelToken;
 use crate::config::{Config, Layer};
@@ -31,16 +31,13 @@ pub(super) enum Inheritance {
 }
 
 impl Origin {
-    /// Reads the model that a configuration's `from` names, if it names one.
-    pub fn find<G: Game>(game: &Registration<G>, from: &str, warn: &dyn Fn(String)) -> Result<Option<Self>> {
-        if from.is_empty() {
-            return Ok(None);
-        }
+    /// Reads the model that a configuration's `from` names.
+    pub fn find<G: Game>(game: &Registration<G>, from: &str, warn: &dyn Fn(String)) -> Result<Self> {
         let in_setting = |error| PipelineError::usage(format!("from: {error}"));
         let loaded = LoadedModel::of_game(game, Path::new(from), warn).map_err(in_setting)?;
         loaded.encoder(game).map_err(in_setting)?;
         let file = Arc::new(ModelFile::from_bytes(&loaded.model.bytes)?);
-        Ok(Some(Self { name: from.to_owned(), loaded, file }))
+        Ok(Self { name: from.to_owned(), loaded, file })
     }
 
     /// The changes that make room for the origin's weights in a network of the same body, which the user has left to
@@ -114,7 +111,7 @@ impl Inheritance {
         let mut writer = ShardWriter::join_as_import(store.clone())?;
         for &id in shards.iter().take_while(|_| !cancel.is_cancelled()) {
             let mut games = Vec::new();
-            for game in read_games(old_run, id, &events.warner(), |(_, game)| Ok(GameRecord::<G>::clone(game)))? {
+            for game in read_games::<G, _>(old_run, id, &events.warner(), |(_, game)| Ok(game))? {
                 let was_imported = imported.take(&game)?;
                 if !was_imported {
                     games.push(game);

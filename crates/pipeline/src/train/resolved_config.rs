@@ -81,8 +81,8 @@ impl<S: Clone + Default + Serialize + DeserializeOwned> ResolvedConfig<S> {
         };
         let mut lasting = Config::resolve(game, &lasting_layers, device)?;
 
-        let is_trained = store.map_or(Ok(false), has_weights)?;
-        let origin = if is_trained { None } else { find_origin(game, &lasting.from, &mut remarks)? };
+        let needs_origin = !lasting.from.is_empty() && !store.map_or(Ok(false), has_weights)?;
+        let origin = if needs_origin { Some(find_origin(game, &lasting.from, &mut remarks)?) } else { None };
         let leaves_network_open = !is_resumed && !any_sets(asked, "network") && !any_sets(asked, "encoder");
         if let Some(origin) = origin.as_ref().filter(|_| leaves_network_open) {
             lasting_layers.extend(origin.make_room(game, &lasting));
@@ -121,7 +121,7 @@ impl<S: Clone + Default + Serialize + DeserializeOwned> ResolvedConfig<S> {
     }
 }
 
-fn find_origin<G: Game>(game: &Registration<G>, from: &str, remarks: &mut Vec<Event>) -> Result<Option<Origin>> {
+fn find_origin<G: Game>(game: &Registration<G>, from: &str, remarks: &mut Vec<Event>) -> Result<Origin> {
     let remarks = RefCell::new(remarks);
     Origin::find(game, from, &|warning| remarks.borrow_mut().push(Event::Warning(warning)))
 }
