@@ -5,6 +5,7 @@
 mod features;
 mod forward;
 mod package;
+mod web;
 mod workspace;
 
 use std::ffi::{OsStr, OsString};
@@ -23,15 +24,16 @@ cargo xtask tabula ARGS...                  any other command: try `cargo xtask 
 cargo xtask bench-sweep [SUITE] ...         measure speed, and write a report
 cargo xtask gpu-check ...                   check a GPU against the CPU, and measure it
 cargo xtask build                           leave the binaries in target/release
+cargo xtask web                             build the page of `tabula web`, which takes Node
 cargo xtask install [--root FOLDER]         install tabula and bench-sweep, as `cargo install` would
-cargo xtask dist                            leave an archive of them in target/dist
+cargo xtask dist                            leave an archive of them and the page in target/dist
 cargo xtask test [FILTER]                   run the tests
 cargo xtask faults                          the tests of faults in full: 200 kills, a minute's outage, long fuzzing
 cargo xtask bench [CRATE]                   run the criterion benchmarks
 cargo xtask ci                              check formatting, lints and docs, and run each benchmark once
 
-The first four use libtorch only if the command or a GPU calls for it. The others always do, unless --no-torch follows
-the task's name.";
+The first four use libtorch only if the command or a GPU calls for it, and `web` never does. The others always do, unless
+--no-torch follows the task's name.";
 
 fn main() -> ExitCode {
     let arguments: Vec<OsString> = std::env::args_os().skip(1).collect();
@@ -46,8 +48,10 @@ fn main() -> ExitCode {
     let outcome = match (task, options) {
         ("train", _) => forward("tabula", &arguments),
         ("gpu-check", _) => forward("bench-sweep", &arguments),
+        ("tabula", _) if web::is_needed_by(rest) => web::build().and_then(|()| forward(task, rest)),
         ("tabula" | "bench-sweep", _) => forward(task, rest),
         ("build", []) => build(features),
+        ("web", []) => web::build(),
         ("test", _) => test(features, options),
         ("install", []) => install(features, None),
         ("install", [flag, folder]) if flag == "--root" => install(features, Some(Path::new(folder))),
@@ -83,6 +87,7 @@ fn install(features: Features, folder: Option<&Path>) -> Result<()> {
 
 fn dist(features: Features) -> Result<()> {
     build(features)?;
+    web::build()?;
     package::dist(features)
 }
 

@@ -10,6 +10,7 @@ use torch_link::Libtorch;
 use xtask::{LIBTORCH_FLAVOUR_FILE, LIBTORCH_PATH_FILE, PROGRAMS_FOLDER};
 
 use crate::features::Features;
+use crate::web::{PAGE_FOLDER, built_page};
 use crate::workspace::{binary, libtorch_link, release_folder, root, run};
 
 const PROGRAMS: [&str; 3] = ["tabula", "tabula-uci", "bench-sweep"];
@@ -17,13 +18,16 @@ const PROGRAMS: [&str; 3] = ["tabula", "tabula-uci", "bench-sweep"];
 const ARCHIVED_FOLDERS: [&str; 2] = ["docs", "fixtures/models"];
 const ARCHIVED_FILES: [&str; 5] = ["README.md", "CHANGELOG.md", "LICENSE-MIT", "LICENSE-APACHE", "fixtures/README.md"];
 
-/// Installs under `folder`, or else where `cargo install` would.
+/// Installs under `folder`, or else where `cargo install` would. The page goes too, if it has been built.
 pub fn install(features: Features, folder: Option<&Path>) -> Result<()> {
     let folder = match folder {
         Some(folder) => folder.to_owned(),
         None => cargo_install_root().context("there is no home folder; name one with --root")?,
     };
     copy_programs(features, &folder)?;
+    if built_page()?.exists() {
+        copy_folder(&built_page()?, &folder.join(PAGE_FOLDER))?;
+    }
     if features == Features::All {
         let libtorch = libtorch_link().canonicalize()?;
         fs::write(folder.join(PROGRAMS_FOLDER).join(LIBTORCH_PATH_FILE), libtorch.as_os_str().as_encoded_bytes())?;
@@ -39,13 +43,14 @@ fn cargo_install_root() -> Option<PathBuf> {
     }
 }
 
-/// Leaves an archive of the programs, the manual and the built-in models in `target/dist`.
+/// Leaves an archive of the programs, the page, the manual and the built-in models in `target/dist`.
 pub fn dist(features: Features) -> Result<()> {
     let name = format!("tabula-{}-{}-{}", env!("CARGO_PKG_VERSION"), std::env::consts::ARCH, std::env::consts::OS);
     let dist = release_folder()?.with_file_name("dist");
     let staging = dist.join(&name);
     fs::remove_dir_all(&staging).ok();
     copy_programs(features, &staging)?;
+    copy_folder(&built_page()?, &staging.join(PAGE_FOLDER))?;
     copy_documents(&staging)?;
 
     let archive = dist.join(format!("{name}.tar.gz"));
@@ -79,13 +84,18 @@ fn copy_with_launchers(destination: &Path) -> Result<()> {
 
 fn copy_documents(destination: &Path) -> Result<()> {
     for folder in ARCHIVED_FOLDERS {
-        for entry in fs::read_dir(root().join(folder))? {
-            let file = Path::new(folder).join(entry?.file_name());
-            copy_file(&root().join(&file), &destination.join(file))?;
-        }
+        copy_folder(&root().join(folder), &destination.join(folder))?;
     }
     for file in ARCHIVED_FILES {
         copy_file(&root().join(file), &destination.join(file))?;
+    }
+    Ok(())
+}
+
+fn copy_folder(from: &Path, to: &Path) -> Result<()> {
+    for entry in fs::read_dir(from)? {
+        let name = entry?.file_name();
+        copy_file(&from.join(&name), &to.join(name))?;
     }
     Ok(())
 }

@@ -1,10 +1,11 @@
 //! A search that its caller drives step by step, as a UCI engine needs.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use evaluator::EvaluatorError;
 use game_rules::{Game, Random, Transcript, seeded};
 use mcts::{Decision, GraphSearch, Search, SearchConfig};
+use web_time::Instant;
 
 use crate::MctsPlayer;
 use crate::helper_threads::HelperThreads;

@@ -6,7 +6,7 @@ use encoding::Encoder;
 use evaluator::{Engine, LeafBatch, Port};
 use game_rules::blob::Move;
 use game_rules::{Blob, Game, Seat, seeded};
-use mcts::{Method, PlayedOut, Search, SearchConfig};
+use mcts::{Method, PlayedOut, RootMove, Search, SearchConfig};
 
 use crate::TableError;
 
@@ -16,6 +16,8 @@ use crate::TableError;
 pub struct Choice {
     /// The bid or the card.
     pub chosen: Move,
+    /// The probability that the model's policy gives it.
+    pub prior: f32,
     /// The player's expected points for the round.
     pub points: f32,
     /// Those points less the mean of the other players' points.
@@ -68,16 +70,18 @@ impl Adviser {
         search.start(round, random);
         self.leaves.finish_search(&mut search, &mut self.port, random)?;
 
-        let best = search.decide(0.0, random).chosen;
+        let decision = search.decide(0.0, random);
         let playouts = search.playouts();
-        let mut choices: Vec<Choice> = moves.iter().map(|&chosen| sum_up(chosen, round.mover(), &playouts)).collect();
-        let is_best = |choice: &Choice| choice.chosen == best;
+        let mut choices: Vec<Choice> =
+            decision.moves.iter().map(|root| sum_up(root, round.mover(), &playouts)).collect();
+        let is_best = |choice: &Choice| choice.chosen == decision.chosen;
         choices.sort_by(|one, other| is_best(other).cmp(&is_best(one)).then(other.lead.total_cmp(&one.lead)));
         Ok(choices)
     }
 }
 
-fn sum_up(chosen: Move, seat: Seat, playouts: &[PlayedOut<Blob>]) -> Choice {
+fn sum_up(root: &RootMove<Move>, seat: Seat, playouts: &[PlayedOut<Blob>]) -> Choice {
+    let RootMove { chosen, prior, .. } = *root;
     let own = playouts.iter().filter(|playout| playout.first_move == chosen);
     let deals: u32 = own.clone().map(|playout| playout.weight).sum();
     let mean = |measure: &dyn Fn(&Blob) -> f32| {
@@ -85,6 +89,7 @@ fn sum_up(chosen: Move, seat: Seat, playouts: &[PlayedOut<Blob>]) -> Choice {
     };
     Choice {
         chosen,
+        prior,
         points: mean(&|end| end.points(seat) as f32),
         lead: mean(&|end| Blob::SCORING.unit() * Blob::SCORING.utility(&end.result(), seat, end.seats())),
         chance: mean(&|end| f32::from(end.is_on_bid(seat))),

@@ -1,7 +1,7 @@
 //! Reads the command line, and hands each command to its game.
 
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
@@ -10,7 +10,7 @@ use evaluator::EvaluatorError;
 use game_rules::{Blob, Notation};
 use games::{GameVisitor, Registration};
 use network::Device;
-use pipeline::runs::find_run;
+use pipeline::runs::{find_run, may_exist};
 use pipeline::{LoadedModel, TorchNeed};
 use replay::RunStore;
 use serde_json::Value;
@@ -124,6 +124,7 @@ impl App {
 
             // Using a model.
             Command::Play(arguments) => self.find_game(&arguments.game)?.play(arguments),
+            Command::Web(arguments) => commands::web(arguments, self.models_or_built_in(&arguments.sources)?),
             Command::Match(arguments) => self.find_game(&arguments.game)?.play_match(arguments),
             Command::Tournament(arguments) => {
                 let newest = LoadedModel::find(&arguments.run, &warn)?;
@@ -249,6 +250,14 @@ impl App {
             Some(game) => game.built_in_model(),
             None => Ok(LoadedModel::find(path, &warn)?),
         }
+    }
+
+    /// Each MODEL, with its path unless it is built in. With no paths, they are all the built-in models.
+    fn models_or_built_in(&self, paths: &[PathBuf]) -> Result<Vec<(Option<PathBuf>, LoadedModel)>> {
+        if paths.is_empty() {
+            return Ok(self.games.iter().filter_map(|game| Some((None, game.built_in_model().ok()?))).collect());
+        }
+        paths.iter().map(|path| Ok((may_exist(path).then(|| path.clone()), self.find_model(path)?))).collect()
     }
 
     fn find_game(&self, name: &str) -> Result<&dyn GameCommands> {

@@ -7,7 +7,7 @@ use game_rules::blob::{Card, Move, Schedule, Setup, Suit, most_cards};
 use game_rules::{Blob, Game, Seat, Status};
 use serde_json::{Value, json};
 
-use crate::{Registration, SetupRules, View};
+use crate::{Registration, SetupRules, View, models};
 
 /// Blob, with the presets `blob` and `blob-mcts`, and the rule bots.
 pub fn blob() -> Registration<Blob> {
@@ -19,7 +19,7 @@ pub fn blob() -> Registration<Blob> {
         .bot("rule-bot", RuleBot)
         .bot("rule-bot-2", CountingBot)
         .heuristic(arena::blob::nearness_to_bid)
-        .model(include_bytes!("../../../fixtures/models/blob.safetensors"))
+        .model_if_any(models::BLOB)
         .setup(SetupRules {
             training_only: &["rules.other_tables", "rules.other_rules", "rules.fixed_cards"],
             adjust: fit_cards,

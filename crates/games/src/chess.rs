@@ -6,7 +6,7 @@ use game_rules::chess::cozy_chess::{Color, File, Move, Piece, Rank, Square};
 use game_rules::chess::pgn;
 use game_rules::{Chess, Seat};
 
-use crate::{GameFormat, Registration, View};
+use crate::{GameFormat, Registration, View, models};
 
 /// Colours of a terminal's palette of 256.
 const WHITE_PIECE: u8 = 231;
@@ -23,7 +23,7 @@ pub fn chess() -> Registration<Chess> {
         .heuristic(arena::chess::material)
         .solved(arena::chess::read_solved)
         .format(GameFormat::new(|source| Box::new(pgn::Reader::new(source)), pgn::write))
-        .model(include_bytes!("../../../fixtures/models/chess.safetensors"))
+        .model_if_any(models::CHESS)
         .view(Board)
 }
 

@@ -5,7 +5,7 @@ use encoding::{ConnectFourEncoder, ConnectFourPatternEncoder};
 use game_rules::connect_four::{COLUMNS, ROWS};
 use game_rules::{ConnectFour, Seat};
 
-use crate::{Registration, View};
+use crate::{Registration, View, models};
 
 /// Connect Four.
 pub fn connect_four() -> Registration<ConnectFour> {
@@ -13,7 +13,7 @@ pub fn connect_four() -> Registration<ConnectFour> {
         .encoder(ConnectFourPatternEncoder)
         .heuristic(arena::connect_four::threats_and_centre)
         .solved(arena::connect_four::read_solved)
-        .model(include_bytes!("../../../fixtures/models/connect-four.safetensors"))
+        .model_if_any(models::CONNECT_FOUR)
         .view(Grid)
 }
 

@@ -5,7 +5,7 @@ use encoding::GoEncoder;
 use game_rules::go::{COLUMN_LETTERS, Move, Point, SIZES, Setup, sgf};
 use game_rules::{Game, Go, Seat, Status};
 
-use crate::{GameFormat, Registration, SetupRules, View};
+use crate::{GameFormat, Registration, SetupRules, View, models};
 
 /// Go, with an encoder for each size of board, and SGF.
 pub fn go() -> Registration<Go> {
@@ -15,7 +15,7 @@ pub fn go() -> Registration<Go> {
         .heuristic(arena::go::stones_and_reach)
         .format(format.extension("sgf").sides(["Black", "White"]))
         .setup(SetupRules { training_only: &["rules.other_komis"], ..SetupRules::default() })
-        .model(include_bytes!("../../../fixtures/models/go.safetensors"))
+        .model_if_any(models::GO)
         .view(Board);
     for size in SIZES.filter(|&size| size != usual_size) {
         game = game.encoder(GoEncoder::new(size));

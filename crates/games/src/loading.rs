@@ -3,14 +3,10 @@
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
-use std::sync::Arc;
 
-use evaluator::{Engine, EngineConfig, Model};
-use game_rules::{Game, Notation};
-use mcts::SearchConfig;
-use network::{ModelFile, NativeLoader, Precision};
+use game_rules::Notation;
 
-use crate::{Agent, GameError, GameVisitor, Registration, TrainedRules, UnknownName, visit_built_in};
+use crate::{Agent, GameError, GameVisitor, Registration, StoredModel, UnknownName, visit_built_in};
 
 /// A safetensors file begins with the length of its header in 8 bytes, and the header is a JSON object.
 const HEADER_START: usize = 8;
@@ -24,8 +20,8 @@ impl Agent {
     pub fn load(model: impl AsRef<Path>) -> Result<Self, GameError> {
         let path = model.as_ref();
         let name = path.display().to_string();
-        let file = if path.exists() { Some(StoredModel::read(path)?) } else { None };
-        let game = file.as_ref().map_or(name, |file| file.contents.network.spec().game.clone());
+        let file = if path.exists() { Some(read_stored_model(path)?) } else { None };
+        let game = file.as_ref().map_or(name, |file| file.game().to_owned());
         let mut finder = AgentFinder { game, file, names: Vec::new(), agent: None };
         visit_built_in(&mut finder);
         let kind = if finder.file.is_some() { "built-in game" } else { "model file or game" };
@@ -39,7 +35,7 @@ impl Agent {
 
     /// The agent of a model file's contents.
     pub fn from_bytes<G: Notation>(game: &Registration<G>, bytes: Vec<u8>) -> Result<Self, GameError> {
-        StoredModel::parse("the model".to_owned(), bytes)?.agent(game)
+        StoredModel::parse("the model", bytes)?.ready(game)?.agent()
     }
 }
 
@@ -67,55 +63,15 @@ pub fn read_if_it_begins_well(
     Ok(bytes)
 }
 
-/// A model file that has been read and checked.
-struct StoredModel {
-    name: String,
-    bytes: Arc<Vec<u8>>,
-    contents: ModelFile,
-}
-
-impl StoredModel {
-    fn read(path: &Path) -> Result<Self, GameError> {
-        let model = path.display().to_string();
-        if path.is_dir() {
-            let cause = "it is a folder; name a model file, or open a run with `pipeline::load_agent`".to_owned();
-            return Err(GameError::Unreadable { model, cause });
-        }
-        match read_model_file(path) {
-            Ok(bytes) => Self::parse(model, bytes),
-            Err(error) => Err(GameError::Unreadable { model, cause: error.to_string() }),
-        }
+fn read_stored_model(path: &Path) -> Result<StoredModel, GameError> {
+    let model = path.display().to_string();
+    if path.is_dir() {
+        let cause = "it is a folder; name a model file, or open a run with `pipeline::load_agent`".to_owned();
+        return Err(GameError::Unreadable { model, cause });
     }
-
-    fn parse(name: String, bytes: Vec<u8>) -> Result<Self, GameError> {
-        match ModelFile::from_bytes(&bytes) {
-            Ok(contents) => Ok(Self { name, bytes: Arc::new(bytes), contents }),
-            Err(error) => Err(GameError::Unreadable { model: name, cause: error.to_string() }),
-        }
-    }
-
-    fn agent<G: Notation>(&self, game: &Registration<G>) -> Result<Agent, GameError> {
-        let encoder = game.encoder_of_model(self.contents.network.spec(), &self.name)?;
-        let config = EngineConfig::default();
-        let loader = NativeLoader::new(Precision::Auto);
-        let engine = Engine::new(loader, Model::new(self.contents.version, self.bytes.clone()), config)?;
-        let rules = TrainedRules::new(&self.name, self.contents.rules.clone());
-        Ok(Agent::new(encoder, &engine, preset_search(game)?)?.trained_on(rules))
-    }
-}
-
-/// The `play` section of a game's own preset, which may be written in any case.
-fn preset_search<G: Game>(game: &Registration<G>) -> Result<SearchConfig, GameError> {
-    let read = |text: &str| -> Result<SearchConfig, Box<dyn std::error::Error>> {
-        let preset: ron::Value = ron::from_str(&text.to_ascii_lowercase())?;
-        match serde_json::to_value(preset)?.get("play") {
-            Some(play) if !play.is_null() => Ok(serde_json::from_value(play.clone())?),
-            _ => Ok(SearchConfig::default()),
-        }
-    };
-    match game.presets()[0].1.trim() {
-        "" => Ok(SearchConfig::default()),
-        text => read(text).map_err(|error| GameError::Preset { game: G::NAME, cause: error.to_string() }),
+    match read_model_file(path) {
+        Ok(bytes) => StoredModel::parse(&model, bytes),
+        Err(error) => Err(GameError::Unreadable { model, cause: error.to_string() }),
     }
 }
 
@@ -134,7 +90,7 @@ impl GameVisitor for AgentFinder {
         self.names.push(G::NAME);
         if self.game.eq_ignore_ascii_case(G::NAME) {
             self.agent = Some(match &self.file {
-                Some(file) => file.agent(&game),
+                Some(file) => file.ready(&game).and_then(|model| model.agent()),
                 None => Agent::built_in(&game),
             });
         }

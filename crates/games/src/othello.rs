@@ -5,7 +5,7 @@ use encoding::{OthelloEncoder, OthelloPatternEncoder};
 use game_rules::othello::{SIZE, records};
 use game_rules::{Othello, Seat};
 
-use crate::{GameFormat, Registration, View};
+use crate::{GameFormat, Registration, View, models};
 
 /// Othello.
 pub fn othello() -> Registration<Othello> {
@@ -14,7 +14,7 @@ pub fn othello() -> Registration<Othello> {
         .encoder(OthelloPatternEncoder)
         .heuristic(arena::othello::corners_and_mobility)
         .format(format.extension("txt").sides(["Black", "White"]))
-        .model(include_bytes!("../../../fixtures/models/othello.safetensors"))
+        .model_if_any(models::OTHELLO)
         .view(Board)
 }
 

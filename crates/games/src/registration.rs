@@ -80,7 +80,11 @@ impl<G: Game> Registration<G> {
 
     /// Builds in the bytes of a model file. The game's name then stands for that model.
     pub fn model(self, bytes: &'static [u8]) -> Self {
-        Self { model: Some(bytes), ..self }
+        self.model_if_any(Some(bytes))
+    }
+
+    pub(crate) fn model_if_any(self, model: Option<&'static [u8]>) -> Self {
+        Self { model, ..self }
     }
 
     /// Says what is special about the game's own settings.

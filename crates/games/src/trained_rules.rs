@@ -17,6 +17,11 @@ impl TrainedRules {
         Self { model_name: model_name.to_owned(), settings }
     }
 
+    /// The settings as those of a game.
+    pub fn setup<G: Game>(&self) -> Result<G::Setup, serde_json::Error> {
+        if self.settings.is_null() { Ok(G::Setup::default()) } else { G::Setup::deserialize(&self.settings) }
+    }
+
     /// The [`warning`](Self::warning) for the games of a match. A game of self-play would not do for this, since it may
     /// have other rules than its set-up.
     pub fn warning_for_setup<G: Game>(&self, setup: &G::Setup) -> Option<String> {
@@ -25,9 +30,7 @@ impl TrainedRules {
 
     /// A sentence for people, if `state` is played under other rules.
     pub fn warning<G: Game>(&self, state: &G) -> Option<String> {
-        let setup =
-            if self.settings.is_null() { Ok(G::Setup::default()) } else { G::Setup::deserialize(&self.settings) };
-        let differences = match setup {
+        let differences = match self.setup::<G>() {
             Ok(setup) => state.rules_unlike(&setup),
             Err(error) => vec![format!("its own rules cannot be read ({error})")],
         };

@@ -113,9 +113,14 @@ impl LoadedModel {
         Ok(game.encoder_of_model(&self.spec, &self.name)?)
     }
 
-    /// The run that it was named as, if it was. A model that cannot play this game is refused.
+    /// The run that it was named as, if it was.
+    pub fn run(&self) -> Option<&RunStore> {
+        self.run.as_ref()
+    }
+
+    /// The same, but a model that cannot play this game is refused.
     pub fn run_of<G: Game>(&self, game: &Registration<G>) -> Result<Option<&RunStore>> {
         self.encoder(game)?;
-        Ok(self.run.as_ref())
+        Ok(self.run())
     }
 }

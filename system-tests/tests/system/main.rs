@@ -32,3 +32,4 @@ mod terms;
 mod train;
 mod tune;
 mod uci;
+mod web;

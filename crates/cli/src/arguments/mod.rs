@@ -20,7 +20,7 @@ use clap::{Parser, Subcommand};
 pub(crate) use self::cluster::{Gpus, Plan, Worker};
 pub(crate) use self::experiment::Experiment;
 pub(crate) use self::matches::{Book, Match, MatchFiles, Rate, Tournament, Tune};
-pub(crate) use self::models::{Advise, Export, Inspect, Play};
+pub(crate) use self::models::{Advise, Export, Inspect, Play, Web};
 pub(crate) use self::numbers::move_time;
 pub(crate) use self::positions::{Analyze, Grade, Gtp, Perft, Review, Uci, read_position};
 pub(crate) use self::progress::{Report, Watch};
@@ -57,6 +57,9 @@ pub(crate) enum Command {
     /// Follows a real game of Blob from your seat, with advice and the score sheet
     #[command(after_help = "Example: tabula advise sunday.json --rules oh_hell --cards 10")]
     Advise(Advise),
+    /// Serves a page for play, analysis and advice in a browser, or writes it as static files
+    #[command(after_help = "Example: tabula web runs/chess blob")]
+    Web(Web),
     /// Trains on the games of workers, and plays none itself
     #[command(after_help = "Example: tabula trainer chess --run /shared/runs/chess --minutes 600")]
     Trainer(Train),

@@ -1,4 +1,4 @@
-//! The commands that play with, describe or convert one model.
+//! The commands that play with, describe or convert models.
 
 use std::path::PathBuf;
 
@@ -54,6 +54,22 @@ pub(crate) struct Advise {
     pub rules: RuleFlags,
     #[command(flatten)]
     pub settings: Settings,
+}
+
+#[derive(Debug, Args)]
+pub(crate) struct Web {
+    /// Model files, runs, or games' names for their built-in models [default: every built-in model]
+    #[arg(value_name = "MODEL")]
+    pub sources: Vec<PathBuf>,
+    /// Write the page and the models into this folder, and serve nothing
+    #[arg(long, short, alias = "output", value_name = "FOLDER")]
+    pub out: Option<PathBuf>,
+    /// The port on the loopback address, or 0 for any that is free
+    #[arg(long, default_value_t = 7480, conflicts_with = "out")]
+    pub port: u16,
+    /// The most models of each run, which are evenly spaced and end with the newest
+    #[arg(long, default_value_t = 16, value_parser = value_parser!(u32).range(1..=256))]
+    pub models: u32,
 }
 
 #[derive(Debug, Args)]

@@ -26,6 +26,7 @@ mod tournament;
 mod tune;
 mod verify;
 mod watch;
+mod web;
 mod worker_table;
 
 pub(crate) use self::analyze::analyze;
@@ -47,3 +48,4 @@ pub(crate) use self::tournament::tournament;
 pub(crate) use self::tune::tune;
 pub(crate) use self::verify::verify;
 pub(crate) use self::watch::watch;
+pub(crate) use self::web::web;

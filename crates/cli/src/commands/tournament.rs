@@ -7,6 +7,7 @@ use games::Registration;
 use indicatif::{ProgressBar, ProgressFinish};
 use pipeline::LoadedModel;
 use pipeline::metrics::{measure_name, rounded};
+use pipeline::runs::spaced_models;
 use replay::RunStore;
 use serde_json::json;
 
@@ -77,7 +78,7 @@ fn load_entrants<G: Notation>(
         let player = PlayerSpec::read(game, name)?.into_player(settings)?;
         entrants.push(Entrant { name: name.clone(), version: None, player });
     }
-    for version in evenly_spaced(&store.models()?, arguments.models as usize) {
+    for version in spaced_models(store, arguments.models as usize)? {
         let Some(model) = LoadedModel::of_run(store, version, &warn)? else { continue };
         let player = Player::Model(settings.player(model)?);
         entrants.push(Entrant { name: format!("model {version}"), version: Some(version), player });
@@ -105,12 +106,6 @@ fn play_pairs<G: Game>(mut setup: Match<G>, entrants: &[Entrant<G>], pairs: &[(u
         pairings.push(Pairing::new(player, opponent, outcome));
     }
     Ok(pairings)
-}
-
-/// At most `most` of `versions`, evenly spaced and ending with the last.
-fn evenly_spaced(versions: &[ModelVersion], most: usize) -> Vec<ModelVersion> {
-    let count = most.min(versions.len());
-    (1..=count).map(|number| versions[number * versions.len() / count - 1]).collect()
 }
 
 fn print_json<G: Game>(entrants: &[Entrant<G>], ratings: &[Rating], games_each: u64) -> Result<()> {

@@ -1,5 +1,6 @@
 //! Follows the points of a run as they are stored.
 
+use game_rules::ModelVersion;
 use replay::RunStore;
 
 use super::point::Point;
@@ -17,6 +18,13 @@ impl History {
     /// The points in the order of time.
     pub fn points(&self) -> &[Point] {
         &self.points
+    }
+
+    /// The run's wall time at the point in which a model is new, if there is such a point.
+    pub fn seconds_at(&self, model: ModelVersion) -> Option<f64> {
+        let has_it_new =
+            |point: &&Point| point.previous_model_version < Some(model) && Some(model) <= point.model_version;
+        self.points.iter().find(has_it_new).map(|point| point.seconds)
     }
 
     /// Reads the points that are new, and gives them. `warn` hears of any that are missing or damaged.

@@ -21,6 +21,10 @@ pub struct Point {
     pub games: u64,
     /// Their samples.
     pub samples: u64,
+    /// The newest model that has been stored.
+    pub model_version: Option<ModelVersion>,
+    /// What that was at the point before, or when training started. The models after it are new in this point.
+    pub previous_model_version: Option<ModelVersion>,
     /// The model that was kept at this moment, because training or a part of its budget had ended.
     pub kept_model: Option<ModelVersion>,
     /// The share of the budget that is spent.

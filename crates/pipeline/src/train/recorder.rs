@@ -58,6 +58,8 @@ pub(super) struct Recorder {
     next_number: u32,
     event_file: EventFile,
     game_rate: GameRate,
+    /// The newest model at the last point.
+    model_version: ModelVersion,
     /// The latest result against the strongest opponent.
     rating: Option<Standing>,
 }
@@ -75,6 +77,7 @@ impl Recorder {
             next_number,
             event_file: EventFile::default(),
             game_rate: GameRate::new(learner.status().seconds, learner.status().games),
+            model_version: learner.status().model_version,
             rating: recent.iter().rev().find_map(|point| point.strength.last()).cloned(),
         })
     }
@@ -121,6 +124,8 @@ impl Recorder {
             steps: status.steps,
             games: status.games,
             samples: status.samples,
+            model_version: Some(status.model_version),
+            previous_model_version: Some(std::mem::replace(&mut self.model_version, status.model_version)),
             progress: rounded(progress, 4),
             seconds_left: (progress > 0.0).then(|| (learner.budget().seconds * (1.0 / progress - 1.0)).round()),
             games_per_minute: rounded(games_per_minute, 1),
