@@ -1,3 +1,4 @@
+import signal
 import sys
 from pathlib import Path
 
@@ -21,3 +22,9 @@ def run(tmp_path_factory: pytest.TempPathFactory) -> Path:
     folder = tmp_path_factory.mktemp("run")
     tabula_rl.train("connect-four", folder, iterations=1, settings=BRIEF)
     return folder
+
+
+@pytest.fixture(autouse=True)
+def hear_ctrl_c() -> None:
+    """A process that a shell starts in the background ignores Ctrl-C, unless it asks for it."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
